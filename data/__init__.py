@@ -1,0 +1,1 @@
+"""Example problems, the papers' printed values and the fixture corpus."""

@@ -1,0 +1,1 @@
+"""Problems, exact linear programming, the certified optimum and closed forms."""

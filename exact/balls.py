@@ -1,0 +1,61 @@
+"""Arb's balls under one precision policy.
+
+A comparison of balls means "certainly": `not a < b` proves nothing.
+"""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from typing import TypeVar
+
+from flint import arb, ctx, fmpq
+
+from maxgent.exact.errors import Undecided
+
+T = TypeVar("T")
+
+FIRST_BITS = 128
+MOST_BITS = 8192
+
+# FLINT keeps one precision for the whole process.
+_precision_lock = threading.RLock()
+
+
+@contextmanager
+def precision(bits: int) -> Iterator[None]:
+    """Work at `bits` of precision. Do not yield or wait for another thread inside."""
+    with _precision_lock:
+        before, ctx.prec = ctx.prec, bits
+        try:
+            yield
+        finally:
+            ctx.prec = before
+
+
+def refine(attempt: Callable[[], T | None], question: str, bits: int = FIRST_BITS) -> T:
+    """Double the precision from `bits` until `attempt` answers; raise `Undecided` at the cap."""
+    cap = max(MOST_BITS, 4 * bits)
+    while bits <= cap:
+        with precision(bits):
+            answer = attempt()
+        if answer is not None:
+            return answer
+        bits *= 2
+    raise Undecided(f"{question} is not settled at {bits // 2} bits of precision")
+
+
+def ball(number: int | Fraction) -> arb:
+    """Enclose a rational at the working precision."""
+    return arb(fmpq(number.numerator, number.denominator))
+
+
+def endpoints(value: arb) -> tuple[Fraction, Fraction]:
+    """Return the exact ends of a finite ball."""
+    middle, radius = _dyadic(value.mid()), _dyadic(value.rad())
+    return middle - radius, middle + radius
+
+
+def _dyadic(point: arb) -> Fraction:
+    mantissa, exponent = point.man_exp()
+    return int(mantissa) * Fraction(2) ** int(exponent)

@@ -1,0 +1,87 @@
+"""Exact numbers as users give them and as we print them, at any length."""
+
+import numbers
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+import gmpy2
+
+from maxgent.exact.errors import InputError
+
+Number: TypeAlias = int | float | str | Fraction | Decimal
+
+MAX_DIGITS = 10_000
+"""The most digits in a number as written, and the largest exponent of ten."""
+
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+
+
+def rational(value: object, name: str = "value") -> Fraction:
+    """Return the rational that `value` spells. A float means its shortest decimal.
+
+    >>> rational(0.1), rational("2e-5"), rational("1/3")
+    (Fraction(1, 10), Fraction(1, 50000), Fraction(1, 3))
+    """
+    if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        return Fraction(int(value.numerator), int(value.denominator))
+    text = str(value).strip().replace("−", "-")
+    top, slash, bottom = text.partition("/")
+    shown = f"{name}={text[:40]}"
+    denominator = _decimal(bottom.strip(), shown) if slash else 1
+    if not denominator:
+        raise InputError(f"{shown} divides by zero")
+    return _decimal(top.strip(), shown) / denominator
+
+
+def _decimal(text: str, shown: str) -> Fraction:
+    match = _DECIMAL.fullmatch(text)
+    if not match:
+        raise InputError(f"{shown} is not a number such as 3, 0.25, 1/3 or 2e-5")
+    sign, whole, part, exponent = match.groups("")
+    power = parse_integer(exponent or "0")
+    if len(whole + part) > MAX_DIGITS or abs(power) > MAX_DIGITS:
+        raise InputError(f"{shown} is past the limit of {MAX_DIGITS} on digits and exponents")
+    return parse_integer(sign + whole + part) * Fraction(10) ** (power - len(part))
+
+
+def positive(value: object, name: str) -> Fraction:
+    """Return `value` as a rational, refusing zero and below."""
+    number = rational(value, name)
+    if number <= 0:
+        raise InputError(f"{name}={readable(number)} must be positive")
+    return number
+
+
+def nonnegative(value: object, name: str) -> Fraction:
+    """Return `value` as a rational, refusing anything below zero."""
+    number = rational(value, name)
+    if number < 0:
+        raise InputError(f"{name}={readable(number)} must not be negative")
+    return number
+
+
+def parse_integer(text: str) -> int:
+    """Read a decimal integer, past the 4,300 digits at which `int` stops."""
+    return int(gmpy2.mpz(text.removeprefix("+"), 10))
+
+
+def spell(number: int | Fraction) -> str:
+    """Write an integer as digits and any other rational as p/q, at any length."""
+    return str(gmpy2.mpq(number.numerator, number.denominator))
+
+
+def readable(number: int | Fraction) -> str:
+    """Write a rational exactly: as a decimal if that ends, else as p/q.
+
+    >>> readable(Fraction(-21, 2)), readable(Fraction(1, 3))
+    ('-10.5', '1/3')
+    """
+    odd, twos = gmpy2.remove(number.denominator, 2)
+    rest, fives = gmpy2.remove(odd, 5)
+    places = max(twos, fives)
+    if rest != 1 or not places:
+        return spell(number)
+    digits = spell(abs(number) * 10**places).rjust(places + 1, "0")
+    return f"{'-' if number < 0 else ''}{digits[:-places]}.{digits[-places:]}"

@@ -1,0 +1,33 @@
+"""Options that several commands share. Each has the name of the API's keyword."""
+
+from argparse import ArgumentParser
+
+
+def problem(parser: ArgumentParser, *, optional: bool = False) -> None:
+    """Add PROBLEM, and the options that say how to read it."""
+    parser.add_argument(
+        "problem",
+        metavar="PROBLEM",
+        **({"nargs": "?"} if optional else {}),  # type: ignore[arg-type]
+        help='a file, - for stdin, a bundled example, or constraints: "r + g = 4; g + b <= 6"',
+    )
+    parser.add_argument("--scale", metavar="C", help="multiply every b by C (default 1)")
+    parser.add_argument("--beta", help="β of the rows with b = 0 (default: the least |b| > 0)")
+    parser.add_argument("--format", help="the format of PROBLEM (default: by the file's ending)")
+
+
+def delta(parser: ArgumentParser) -> None:
+    """Add the tolerance δ."""
+    parser.add_argument("--delta", help="δ, the relative tolerance on the constraints (default 0)")
+
+
+def splits(parser: ArgumentParser) -> None:
+    """Add the two ways to split into A and B."""
+    parser.add_argument("--eta", help="η: B is where G(ν) < (1 − η)G*")
+    parser.add_argument("--theta", help="ϑ: B is where ν is ϑ-far from x* in the ℓ1 norm")
+
+
+def running(parser: ArgumentParser) -> None:
+    """Add the limits on a long job."""
+    parser.add_argument("--time-limit", metavar="SECONDS", help="how long the work may take")
+    parser.add_argument("--threads", type=int, help="threads to use (default: every core)")

@@ -1,0 +1,57 @@
+"""Progress and notes. The command line shows them on stderr; the API logs them to "maxgent"."""
+
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_log = logging.getLogger("maxgent")
+
+
+def progress(line: str) -> None:
+    """Report a state that the next report replaces."""
+    _log.debug(line)
+
+
+def note(line: str) -> None:
+    """Report something that the user should know."""
+    _log.info(line)
+
+
+class _StatusLine(logging.Handler):
+    """Shows progress after two seconds: in place on a terminal, else a line every ten."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._due = time.monotonic() + 2
+        self._open = False
+
+    def emit(self, record: logging.LogRecord) -> None:
+        passing = record.levelno == logging.DEBUG
+        if passing and time.monotonic() < self._due:
+            return
+        self.clear()
+        self._open = passing and sys.stderr.isatty()
+        print(record.getMessage(), end="" if self._open else "\n", file=sys.stderr, flush=True)
+        if passing:
+            self._due = time.monotonic() + (0.25 if self._open else 10)
+
+    def clear(self) -> None:
+        if self._open:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+        self._open = False
+
+
+@contextmanager
+def reporting_to_stderr() -> Iterator[None]:
+    """Show progress and notes on stderr."""
+    handler, level = _StatusLine(), _log.level
+    _log.addHandler(handler)
+    _log.setLevel(logging.DEBUG)
+    try:
+        yield
+    finally:
+        handler.clear()
+        _log.removeHandler(handler)
+        _log.setLevel(level)

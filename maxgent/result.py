@@ -1,0 +1,58 @@
+"""What all results share: JSON, tables for people, and an exit status."""
+
+import html
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Table:
+    """Text cells under an optional title and header, with notes below."""
+
+    rows: Sequence[Sequence[str]]
+    header: Sequence[str] = ()
+    title: str = ""
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        """Lay the table out in aligned columns."""
+        rows = [self.header, *self.rows] if self.header else list(self.rows)
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        return "\n".join(filter(None, [self.title, *lines, *self.notes]))
+
+    def html(self) -> str:
+        """Write the table as HTML, with every cell escaped."""
+
+        def tagged(tag: str, texts: Sequence[str]) -> str:
+            return "".join(f"<{tag}>{html.escape(text)}</{tag}>" for text in texts)
+
+        caption = tagged("caption", [self.title]) if self.title else ""
+        head = f"<thead><tr>{tagged('th', self.header)}</tr></thead>" if self.header else ""
+        body = "".join(f"<tr>{tagged('td', row)}</tr>" for row in self.rows)
+        return f"<table>{caption}{head}<tbody>{body}</tbody></table>{tagged('p', self.notes)}"
+
+
+class Result(ABC):
+    """The answer of a verb. Subclasses are `@dataclass(frozen=True, repr=False)`."""
+
+    @abstractmethod
+    def to_json(self) -> dict[str, Any]:
+        """Return what `--json` prints."""
+
+    @abstractmethod
+    def tables(self) -> Sequence[Table]:
+        """Return what a person reads."""
+
+    @property
+    def exit_status(self) -> int:
+        """0 for done, 1 if a claim fails or a fixture differs, 3 if undecided."""
+        return 0
+
+    def __repr__(self) -> str:
+        return "\n\n".join(table.text() for table in self.tables())
+
+    def _repr_html_(self) -> str:
+        return "".join(table.html() for table in self.tables())

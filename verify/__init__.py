@@ -1,0 +1,1 @@
+"""The papers' claims, thresholds, tightness, counterexamples and fixtures."""
