@@ -1,3 +1,14 @@
+from . import fixtures as fixtures
+from .api.audit import audit as audit
+from .api.between import between as between
+from .api.count import count as count
+from .api.export import export as export
+from .api.hunt import hunt as hunt
+from .api.points import points as points
+from .api.solve import solve as solve
+from .api.threshold import threshold as threshold
+from .api.tightness import tightness as tightness
+from .api.verify import verify as verify
 from .exact.enclosure import Enclosure as Enclosure
 from .exact.errors import Disagreement as Disagreement
 from .exact.errors import Infeasible as Infeasible

@@ -1,11 +1,13 @@
 """The options of a long job, checked once for every verb."""
 
+from fractions import Fraction
+
 from maxgent import progress
 from maxgent.enumerate.control import Control
 from maxgent.exact.errors import InputError
 from maxgent.exact.rational import Number, positive
 
-_LARGEST = 10**300
+_LARGEST = Fraction(10**300)
 
 
 def control(
