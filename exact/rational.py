@@ -9,11 +9,9 @@ from typing import TypeAlias
 import gmpy2
 
 from maxgent.exact.errors import InputError
+from maxgent.exact.limits import MAX_DIGITS, check_digits
 
 Number: TypeAlias = int | float | str | Fraction | Decimal
-
-MAX_DIGITS = 10_000
-"""The most digits in a number as written, and the largest exponent of ten."""
 
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
 
@@ -25,14 +23,25 @@ def rational(value: object, name: str = "value") -> Fraction:
     (Fraction(1, 10), Fraction(1, 50000), Fraction(1, 3))
     """
     if isinstance(value, numbers.Rational) and not isinstance(value, bool):
+        check_digits(value, name)  # type: ignore[arg-type]
         return Fraction(int(value.numerator), int(value.denominator))
     text = str(value).strip().replace("−", "-")
     top, slash, bottom = text.partition("/")
-    shown = f"{name}={text[:40]}"
-    denominator = _decimal(bottom.strip(), shown) if slash else 1
-    if not denominator:
-        raise InputError(f"{shown} divides by zero")
-    return _decimal(top.strip(), shown) / denominator
+    shown = f"{name}={excerpt(text)}"
+    number = _decimal(top.strip(), shown)
+    if slash:
+        denominator = _decimal(bottom.strip(), shown)
+        if not denominator:
+            raise InputError(f"{shown} divides by zero")
+        number /= denominator
+    check_digits(number, shown)
+    return number
+
+
+def excerpt(text: str, width: int = 40) -> str:
+    """Shorten users' text to one printable line, for a message."""
+    short = text if len(text) <= width else f"{text[: width - 3]}..."
+    return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in short)
 
 
 def _decimal(text: str, shown: str) -> Fraction:
@@ -42,8 +51,9 @@ def _decimal(text: str, shown: str) -> Fraction:
     sign, whole, part, exponent = match.groups("")
     power = parse_integer(exponent or "0")
     if len(whole + part) > MAX_DIGITS or abs(power) > MAX_DIGITS:
-        raise InputError(f"{shown} is past the limit of {MAX_DIGITS} on digits and exponents")
-    return parse_integer(sign + whole + part) * Fraction(10) ** (power - len(part))
+        raise InputError(f"{shown} is past the limit of {MAX_DIGITS:,} on digits and exponents")
+    digits, shift = parse_integer(sign + whole + part), power - len(part)
+    return Fraction(digits * 10**shift) if shift >= 0 else Fraction(digits, 10**-shift)
 
 
 def positive(value: object, name: str) -> Fraction:

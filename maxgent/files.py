@@ -1,0 +1,51 @@
+"""Files, read within a limit and written whole or not at all."""
+
+import os
+import secrets
+import sys
+from pathlib import Path
+
+from maxgent.exact import limits
+from maxgent.exact.errors import InputError
+
+
+def read_text(path: str | os.PathLike[str], *, limit: int = limits.MAX_BYTES) -> str:
+    """Return the UTF-8 text of a file of at most `limit` bytes. "-" is standard input."""
+    name = "standard input" if path == "-" else os.fspath(path)
+    try:
+        if path == "-":
+            data = sys.stdin.buffer.read(limit + 1)
+        else:
+            with open(path, "rb") as file:
+                data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {name}: {error.strerror}") from None
+    limits.check(len(data), limit, f"bytes in {name}")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{name}: line {line} is not UTF-8 text; save it as UTF-8") from None
+
+
+def write_atomically(path: str | os.PathLike[str], data: bytes, *, overwrite: bool) -> None:
+    """Write `data` to `path` so that a crash or a full disk leaves what was there before."""
+    target = Path(os.path.realpath(path))
+    if target.exists() and not target.is_file():
+        raise InputError(f"cannot write {os.fspath(path)}: it is not a regular file")
+    draft = target.with_name(f".maxgent-{secrets.token_hex(8)}")
+    try:
+        file = draft.open("xb")
+        try:
+            with file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            # Unlike a rename, a link fails if the target exists, with no gap after the check.
+            (os.replace if overwrite else os.link)(draft, target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except FileExistsError:
+        raise InputError(f"{os.fspath(path)} already exists, and was left as it is") from None
+    except OSError as error:
+        raise InputError(f"cannot write {os.fspath(path)}: {error.strerror}") from None

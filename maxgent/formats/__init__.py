@@ -1,0 +1,1 @@
+"""File formats: other tools' polytopes, spreadsheets and our own records."""

@@ -1,0 +1,11 @@
+"""Keep users' text as text in a spreadsheet."""
+
+
+def as_text(cell: str) -> str:
+    """Return `cell`, behind an apostrophe if a spreadsheet would take it for a formula.
+
+    >>> as_text("=1+1"), as_text("x1")
+    ("'=1+1", 'x1')
+    """
+    formula = cell.startswith(("\t", "\r", "\n")) or cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{cell}" if formula else cell
