@@ -1,0 +1,1 @@
+"""Points counted by the barvinok library, in another process."""
