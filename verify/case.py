@@ -1,0 +1,117 @@
+"""A problem and the parameters at which claims are checked."""
+
+import shlex
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from maxgent.enumerate import choose
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Counts, Request
+from maxgent.enumerate.region import Region
+from maxgent.enumerate.tolerance import region_of
+from maxgent.exact.bounds import Bounds
+from maxgent.exact.errors import InputError
+from maxgent.exact.optimum import Optimum, maximize
+from maxgent.exact.problem import Problem
+from maxgent.exact.rational import readable
+from maxgent.exact.split import DistanceSplit, EntropySplit, Split
+
+Side = Literal["eta", "theta"]
+"""The parameter that splits C(δ) into A and B."""
+
+_OPTIONS = ("scale", "delta", "eta", "theta", "epsilon", "zeta")
+
+
+@dataclass(frozen=True)
+class Case:
+    """What claims are checked on. The optimum and each count are computed once, for all claims."""
+
+    problem: Problem | None = None
+    """The problem before scaling."""
+    scale: Fraction = Fraction(1)
+    delta: Fraction = Fraction(0)
+    eta: Fraction | None = None
+    theta: Fraction | None = None
+    epsilon: Fraction | None = None
+    zeta: Fraction = Fraction(1)
+    x: tuple[Fraction, ...] | None = None
+    """For claims about arbitrary vectors, in place of x*."""
+    y: tuple[Fraction, ...] | None = None
+    bounds: Bounds | None = None
+    """For Abbas's claims."""
+    method: str = "auto"
+    control: Control = field(default_factory=Control, compare=False)
+
+    def given(self, name: Literal["eta", "theta", "epsilon"]) -> Fraction:
+        """Return a parameter that the claim has declared it needs."""
+        value: Fraction | None = getattr(self, name)
+        if value is None:
+            raise InputError(f"{name} is needed")
+        return value
+
+    @cached_property
+    def unscaled(self) -> Optimum:
+        """The optimum before scaling, from which thresholds are computed."""
+        return maximize(self._problem)
+
+    @cached_property
+    def optimum(self) -> Optimum:
+        """The optimum of the scaled problem."""
+        return self.unscaled.scaled(self.scale)
+
+    @cached_property
+    def region(self) -> Region:
+        """The count vectors of C(δ) with n1 ≤ n ≤ n2, at this scale."""
+        return self.region_at(self.delta)
+
+    def region_at(self, delta: Fraction, *, all_sums: bool = False) -> Region:
+        """Return the count vectors of C(`delta`) at this scale."""
+        return region_of(self._problem.scaled(self.scale), delta, all_sums=all_sums)
+
+    def split(self, side: Side) -> Split:
+        """Return the division into A and B by η or by ϑ."""
+        kind = EntropySplit if side == "eta" else DistanceSplit
+        return kind(self.optimum, self.given(side))
+
+    def counts(self, side: Side, region: Region | None = None) -> Iterator[Counts]:
+        """Yield the best counts of A and B so far, then ever tighter ones while time remains."""
+        region = region or self.region
+        if (side, region) not in self._counting:
+            request = Request(region, self.split(side))
+            self._counting[side, region] = (
+                [],
+                choose.refinements(request, self.control, self.method),
+            )
+        best, tighter = self._counting[side, region]
+        yield from best
+        for counts in tighter:
+            best[:] = [counts]
+            yield counts
+
+    def command(self, claim: str) -> str:
+        """Write the shell command that checks `claim` on this case."""
+        words = ["maxgent", "verify"]
+        if self.problem is not None:
+            words.append(self.problem.to_text(one_line=True))
+            if self.problem.beta is not None:
+                words += ["--beta", readable(self.problem.beta)]
+        for name in _OPTIONS:
+            if (value := getattr(self, name)) != getattr(Case, name):
+                words += [f"--{name}", readable(value)]
+        for name, vector in (("x", self.x), ("y", self.y)):
+            if vector is not None:
+                words.append(f"--{name}={','.join(map(readable, vector))}")
+        return shlex.join([*words, "--claim", claim])
+
+    @property
+    def _problem(self) -> Problem:
+        if self.problem is None:
+            raise InputError("a problem is needed")
+        return self.problem
+
+    @cached_property
+    def _counting(self) -> dict[tuple[Side, Region], tuple[list[Counts], Iterator[Counts]]]:
+        return {}

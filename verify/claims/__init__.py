@@ -1,0 +1,1 @@
+"""The claims, one topic a module. Each module lists its own in `CLAIMS`."""

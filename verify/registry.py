@@ -1,0 +1,73 @@
+"""Every claim, by its ID. A module in `claims/` adds its own by listing them in `CLAIMS`."""
+
+import difflib
+import pkgutil
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib import import_module
+
+from maxgent.exact.errors import InputError, Undecided
+from maxgent.verify import claims as _package
+from maxgent.verify.case import Case
+from maxgent.verify.verdict import Check, Verdict
+
+Hypothesis = Callable[[Case], str | None]
+"""Returns `None` where it is met, and otherwise says what is not."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A statement from one of the papers, and the way to decide it on a case."""
+
+    id: str
+    statement: str
+    needs: tuple[str, ...]
+    """The fields of `Case` that must be set. A problem stands in for "x", by its x*."""
+    hypotheses: tuple[Hypothesis, ...]
+    """Tested in order, so that each may assume those before it."""
+    check: Callable[[Case], Check]
+    """Assumes the needs and the hypotheses. Call `decide`, which tests them first."""
+
+    def missing(self, case: Case) -> list[str]:
+        """Name the parameters that the claim needs and the case lacks."""
+        unset = [name for name in self.needs if getattr(case, name) is None]
+        return [name for name in unset if name != "x" or case.problem is None]
+
+    def decide(self, case: Case) -> Check:
+        """Return the verdict on `case`; a failure comes with the command that replays it."""
+        try:
+            unmet = self._unmet(case)
+            check = Check(Verdict.NOT_APPLICABLE, unmet) if unmet else self.check(case)
+        except Undecided as error:
+            check = Check(Verdict.UNDECIDED, str(error))
+        replay = case.command(self.id) if check.verdict is Verdict.FAILS else ""
+        return replace(check, claim=self.id, replay=replay)
+
+    def _unmet(self, case: Case) -> str | None:
+        if missing := self.missing(case):
+            return f"needs {' and '.join(missing)}"
+        return next(filter(None, (hypothesis(case) for hypothesis in self.hypotheses)), None)
+
+
+@cache
+def claims() -> Mapping[str, Claim]:
+    """Return every claim by its ID, in order of number, each repair after its original."""
+    names = [module.name for module in pkgutil.iter_modules(_package.__path__)]
+    found = [c for name in names for c in import_module(f"{_package.__name__}.{name}").CLAIMS]
+    return {claim.id: claim for claim in sorted(found, key=_place)}
+
+
+def _place(claim: Claim) -> tuple[bool, bool, list[int], str]:
+    numbers = [int(number) for number in re.findall(r"\d+", claim.id)]
+    return "bounds" in claim.needs, claim.id.startswith("inequality"), numbers, claim.id
+
+
+def lookup(name: str) -> Claim:
+    """Return the claim with this ID, or refuse it, naming the nearest."""
+    key = "-".join(name.lower().split())
+    if key not in claims():
+        near = difflib.get_close_matches(key, claims(), n=4) or ["theorem-4.1", "lemma-2.1"]
+        raise InputError(f"claim={name} is unknown; the nearest are {', '.join(near)}")
+    return claims()[key]
