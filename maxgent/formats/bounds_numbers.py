@@ -1,0 +1,78 @@
+"""Numbers as spreadsheets write them: decimal commas, percentages and fractions, read exactly."""
+
+import re
+from collections.abc import Iterable
+
+from maxgent.exact.bounds import Mpq
+from maxgent.exact.errors import InputError
+from maxgent.exact.rational import rational
+
+# GMP reads these five times as fast as `rational`, which takes all else and enforces the limits.
+_SHORT = re.compile(r"-?[0-9]{1,99}(?:/[1-9][0-9]{0,99}|(?:\.[0-9]{1,99})?(?:[eE]-?[0-9]{1,2})?)")
+_THOUSANDS = re.compile(r"[+−-]?[1-9][0-9]{0,2}([.,])[0-9]{3}\s*%?")
+_GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}(?:,[0-9]{2})*(?:[.,'’\s][0-9]{3})+(?:[.,][0-9]+)?")
+_DECIMAL = re.compile(r"[+−-]?[0-9]*[.,][0-9]+(?:[eE][+−-]?[0-9]+)?\s*%?")
+_MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
+
+
+class Notation:
+    """How one table writes its numbers. Its plain cells say what 1,250 and 1.250 mean."""
+
+    def __init__(self, cells: Iterable[str]) -> None:
+        texts = list(cells)
+
+        def is_decimal_mark(mark: str) -> bool:
+            marked = (text for text in texts if mark in text)
+            return any(_DECIMAL.fullmatch(t) and not _THOUSANDS.fullmatch(t) for t in marked)
+
+        commas = is_decimal_mark(",")
+        self._unclear = "," if not commas else ",." if is_decimal_mark(".") else "."
+
+    def number(self, text: str, name: str) -> Mpq:
+        """Return the rational that a cell spells; refuse one that has two readings."""
+        if self._is_unclear(text):
+            whole = text.replace(",", "").replace(".", "")
+            decimal = re.sub(r"[0-9]{3}(?=\D*$)", r"\g<0>0", text)
+            raise InputError(
+                f"{name}={text} is ambiguous: its mark may group thousands or begin decimals; "
+                f"write {whole} or {decimal}"
+            )
+        digits = text.removesuffix("%").rstrip().replace(",", ".")
+        if _SHORT.fullmatch(digits):
+            value = Mpq(digits)
+        elif _GROUPED.fullmatch(text) and not _DECIMAL.fullmatch(text):
+            raise InputError(f"{name}={text[:40]} has grouped digits; write it without separators")
+        else:
+            value = Mpq(rational(digits if text.count(",") < 2 else text, name))
+        return value / 100 if text.endswith("%") else value
+
+    def probability(self, text: str, name: str, *, percent: bool) -> Mpq | None:
+        """Return a cell's number in [0, 1], or `None` if it is missing."""
+        if text.lower() in _MISSING:
+            return None
+        value = self.number(text, name)
+        if percent and not text.endswith("%"):
+            value /= 100
+        if value < 0:
+            raise InputError(f"{name}={text[:40]} is negative; leave the cell empty for no bound")
+        if value > 1:
+            if percent or text.endswith("%") or value > 100:
+                raise InputError(f"{name}={text[:40]} is above 100%, so it is no probability")
+            raise InputError(
+                f"{name}={text[:40]} is above 1; for percentages write {text[:40]}%, "
+                f'or head the column "{name} (%)"'
+            )
+        return value
+
+    def position(self, text: str) -> Mpq | None:
+        """Return an outcome's place on the axis, or `None` if it is a label."""
+        try:
+            return self.number(text, "outcome")
+        except InputError:
+            if _GROUPED.fullmatch(text) or self._is_unclear(text):
+                raise
+            return None
+
+    def _is_unclear(self, text: str) -> bool:
+        match = _THOUSANDS.fullmatch(text)
+        return match is not None and match[1] in self._unclear
