@@ -126,7 +126,7 @@ class _Parser:
             self._constraints.append(Constraint(form, bound, equality, source))
 
     def _first_side(self) -> list[Form]:
-        """Read a sum or a list of names. Later in a chain a list has two readings, and is refused."""
+        """Read a sum or a list of names. Later in a chain, a list would be ambiguous."""
         tokens = self._tokens
         first = tokens.value
         sides = [self._expressions.sum()]

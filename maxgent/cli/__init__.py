@@ -5,16 +5,23 @@ Each command is a module here with a docstring, which is its help, and `configur
 An option that was not given is not passed, so defaults stand once, in the API.
 """
 
+import io
 import json
 import os
 import pkgutil
+import re
 import sys
+import traceback
 from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
+from maxgent.cli.completion import SHELLS, PrintCompletion
 from maxgent.exact.errors import MaxgentError
 from maxgent.progress import reporting_to_stderr
+from maxgent.version import __version__
 
 COMMANDS = (
     "solve",
@@ -31,10 +38,25 @@ COMMANDS = (
 )
 
 
+class _Parser(ArgumentParser):
+    def __init__(self, **settings: Any) -> None:
+        super().__init__(**settings)
+        # argparse takes -1/2, -1e-3 and -x+y<=3 for unknown options. Here they are values.
+        self._negative_number_matcher = re.compile(r"-(?![-a-zA-Z])|-[^-].*[=<>≤≥]")
+
+
 def build_parser() -> ArgumentParser:
     """Return the parser of every command."""
-    parser = ArgumentParser(
-        prog="maxgent", description="Exact verification of entropy concentration for counts."
+    parser = _Parser(
+        prog="maxgent",
+        description="Exact verification of entropy concentration for counts.",
+        epilog="Try: maxgent verify balls --eta 0.1. Exit status: 0 done, 1 a claim fails or a "
+        "fixture differs, 2 input refused, 3 undecided.",
+        argument_default=SUPPRESS,
+    )
+    parser.add_argument("--version", action="version", version=f"maxgent {__version__}")
+    parser.add_argument(
+        "--completion", action=PrintCompletion, choices=SHELLS, help="print a completion script"
     )
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name in COMMANDS:
@@ -49,24 +71,28 @@ def build_parser() -> ArgumentParser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    options = vars(build_parser().parse_args(arguments))
+    if sys.stdout is None:
+        return _stop(2, "standard output is closed")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        status = _run(options)
-        sys.stdout.flush()
+        try:
+            return _run(vars(build_parser().parse_args(arguments)))
+        finally:
+            _flush()
     except MaxgentError as error:
-        print(f"maxgent: {error}", file=sys.stderr)
-        return error.exit_status
+        return _stop(error.exit_status, str(error))
     except KeyboardInterrupt:
-        print("maxgent: interrupted", file=sys.stderr)
-        return 130
+        return _stop(130, "interrupted")
+    except BrokenPipeError:
+        return 141
     except OSError as error:
-        # Python flushes stdout again as it exits, which would fail the same way.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            return 141
-        print(f"maxgent: {error}", file=sys.stderr)
-        return 2
-    return status
+        return _stop(2, str(error))
+    except MemoryError:
+        return _stop(3, "out of memory")
+    except Exception:
+        # Python's own status for this is 1, which here would say that a claim fails.
+        return _stop(70, f"a bug in maxgent, and no verdict:\n{traceback.format_exc().rstrip()}")
 
 
 def _run(options: dict[str, object]) -> int:
@@ -79,3 +105,18 @@ def _run(options: dict[str, object]) -> int:
     else:
         print(json.dumps(result.to_json(), indent=2) if as_json else result)
     return int(result.exit_status)
+
+
+def _flush() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        # Python flushes stdout again as it exits, which would fail the same way.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise
+
+
+def _stop(status: int, message: str) -> int:
+    with suppress(OSError):
+        print(f"maxgent: {message}", file=sys.stderr)
+    return status

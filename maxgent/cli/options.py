@@ -8,12 +8,14 @@ def problem(parser: ArgumentParser, *, optional: bool = False) -> None:
     parser.add_argument(
         "problem",
         metavar="PROBLEM",
-        **({"nargs": "?"} if optional else {}),  # type: ignore[arg-type]
+        nargs="?" if optional else None,
         help='a file, - for stdin, a bundled example, or constraints: "r + g = 4; g + b <= 6"',
     )
     parser.add_argument("--scale", metavar="C", help="multiply every b by C (default 1)")
-    parser.add_argument("--beta", help="β of the rows with b = 0 (default: the least |b| > 0)")
-    parser.add_argument("--format", help="the format of PROBLEM (default: by the file's ending)")
+    parser.add_argument("--beta", help="β of the rows with b = 0 (default: the least |b| > 0); it scales too")
+    parser.add_argument(
+        "--format", help="text, json, polylib, latte or cdd (default: by the file's ending)"
+    )
 
 
 def delta(parser: ArgumentParser) -> None:

@@ -1,0 +1,39 @@
+# Each target first sets up what it needs, in .venv.
+PYTHON ?= python3
+EXTRAS ?= test
+BIN := .venv/bin
+DEMO := verify network --scale 15 --delta 0.01 --eta 0.05 --theta 0.15
+
+.PHONY: demo test lint wheel clean
+
+demo: .venv/installed
+	$(BIN)/maxgent $(DEMO)
+
+test: .venv/installed-$(EXTRAS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal
+
+lint: .venv/installed-lint,barvinok,cluster
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Builds the sdist, builds the wheel from it, and tries the wheel outside the checkout.
+wheel: .venv/installed-lint
+	rm -rf dist *.egg-info
+	$(BIN)/python -m build --quiet
+	$(BIN)/python .ci/check_wheel.py dist/*.whl $(DEMO)
+
+clean:
+	rm -rf .venv .tools build dist *.egg-info
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	touch $@
+
+.venv/installed-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	touch $@
