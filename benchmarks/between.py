@@ -55,7 +55,7 @@ def fraction_band(n, rng):
 
 
 def convex_ceiling(n, rng):
-    """Every pin is a bend, and none is settled until the end: quadratic for a method that rescans."""
+    """Every pin is a bend, settled only at the end: quadratic for a method that rescans."""
     return ((i, "", f"{i * i}/{n * n}") for i in range(1, n + 1))
 
 

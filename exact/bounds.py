@@ -6,14 +6,16 @@ Numbers here are GMP rationals, ten times as fast as `Fraction`, with which they
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from itertools import pairwise, product
+from functools import cached_property
+from itertools import product
 from math import prod
 from numbers import Rational
-from operator import add
+from operator import add, sub
 from typing import Literal, TypeAlias
 
 import gmpy2
 
+from maxgent.exact import limits
 from maxgent.exact.errors import InputError
 from maxgent.exact.problem import Problem, Row
 from maxgent.exact.rational import Number, rational, readable
@@ -23,9 +25,6 @@ Side: TypeAlias = Literal["lower", "upper", "both", "neither"]
 """The bound that holds an outcome's probability, or its cumulative probability, in place."""
 
 ZERO, ONE = Mpq(0), Mpq(1)
-
-MAX_CELLS = 2000
-"""The most variables of the `Problem` that bounds convert to, whose rows are dense."""
 
 
 @dataclass(frozen=True)
@@ -74,14 +73,15 @@ class Marginal:
         more = f" and {len(indices) - 10} more" if len(indices) > 10 else ""
         return ", ".join(map(self.row, indices[:10])) + more
 
-    def widths(self) -> list[Mpq]:
-        """Return the width Δ of each outcome's cell."""
-        return [b - a for a, b in pairwise(self.edges)] if self.edges else [ONE] * len(self)
+    @cached_property
+    def widths(self) -> tuple[Mpq, ...]:
+        """The width Δ of each outcome's cell."""
+        return tuple(map(sub, self.edges[1:], self.edges)) if self.edges else (ONE,) * len(self)
 
     @property
     def equally_spaced(self) -> bool:
         """Whether all cells have one width, so that the plain entropy is maximised."""
-        return len(set(self.widths())) == 1
+        return self.widths.count(self.widths[0]) == len(self)
 
 
 @dataclass(frozen=True)
@@ -107,8 +107,7 @@ class Bounds:
         >>> problem.variables, len(problem.rows)
         (('p1', 'p2'), 3)
         """
-        if self.cells > MAX_CELLS:
-            raise InputError(f"these bounds would make a problem of over {MAX_CELLS} variables")
+        limits.check_shape(1 + 2 * sum(map(len, self.marginals)), self.cells)
         cells = list(product(*(range(len(marginal)) for marginal in self.marginals)))
         zero, one = Fraction(0), Fraction(1)
         rows = [Row((one,) * len(cells), one, True, "the probabilities add up to 1")]

@@ -56,7 +56,7 @@ def _string_flaw(marginal: Marginal, answer: Distribution) -> str | None:
 
     Summed by parts, with P and Q cumulative, the sum is Σ (φ′ after i − φ′ before i)(Pi − Qi).
     """
-    densities = [p / width for p, width in zip(answer.p, marginal.widths(), strict=True)]
+    densities = [p / width for p, width in zip(answer.p, marginal.widths, strict=True)]
     following = [*densities[1:], densities[-1]]
     height = ZERO
     rows = zip(answer.p, answer.sides, marginal.lower, marginal.upper, strict=True)

@@ -3,18 +3,20 @@
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
+import gmpy2
+
 from maxgent.exact.bounds import ONE, ZERO, Distribution, Marginal, Mpq, Side, total
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import Infeasible
 
-_UNIT = 2**128
+_UNIT = gmpy2.mpz(2) ** 128
 
 
 def at_level(marginal: Marginal) -> Distribution:
     """Return (38) at the least δ ≥ 0 that normalises it, in O(n log n). Needs lower ≤ upper."""
     level = _level(marginal)
     # δ can have as many digits as all the bounds together, so it meets only bounds that are close.
-    below = Mpq(int(level * _UNIT), _UNIT)
+    below = Mpq(_units(level), _UNIT)
     above = below + Mpq(1, _UNIT)
     p: list[Mpq] = []
     sides: list[Side] = []
@@ -34,13 +36,17 @@ def at_level(marginal: Marginal) -> Distribution:
     return Distribution(tuple(p), tuple(sides), level)
 
 
+def _units(number: Mpq) -> gmpy2.mpz:
+    return number.numerator * _UNIT // number.denominator
+
+
 class _ClippedSum:
     """The sum of (38) as a function of δ: continuous, rising, and linear between the bounds."""
 
     def __init__(self, marginal: Marginal) -> None:
         self.lower, self.upper = sorted(marginal.lower), sorted(marginal.upper)
-        self._lower_sums = [0, *accumulate(int(a * _UNIT) for a in self.lower)]
-        self._upper_sums = [0, *accumulate(int(b * _UNIT) for b in self.upper)]
+        self._lower_sums = [0, *accumulate(map(_units, self.lower))]
+        self._upper_sums = [0, *accumulate(map(_units, self.upper))]
 
     def piece(self, level: Mpq) -> tuple[Mpq, int]:
         """Return the intercept and the slope of the piece that begins at `level`."""
@@ -51,7 +57,7 @@ class _ClippedSum:
         """Return the sign of the sum minus 1."""
         i, j = bisect_right(self.lower, level), bisect_right(self.upper, level)
         floors = self._lower_sums[-1] - self._lower_sums[i] + self._upper_sums[j]
-        floors += (i - j) * int(level * _UNIT)
+        floors += (i - j) * _units(level)
         # Each of the n terms was rounded down by less than one unit.
         if floors > _UNIT:
             return 1

@@ -19,7 +19,7 @@ def taut_string(marginal: Marginal) -> Distribution:
     """
     _require_a_path(marginal)
     edges = marginal.edges or [Mpq(i) for i in range(len(marginal) + 1)]
-    widths = marginal.widths()
+    widths = marginal.widths
     p: list[Mpq] = []
     bends = _bends(edges, [*marginal.lower[:-1], ONE], marginal.upper)
     for (first, *_), (last, _, _, slope) in pairwise(bends):

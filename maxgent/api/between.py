@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import accumulate, product
+from itertools import accumulate, islice, product
 from math import prod
 from typing import Any, TextIO
 
@@ -154,7 +154,7 @@ class Between(Result):
             proof: dict[str, Any] = {} if answer.level is None else {"level": str(answer.level)}
             proof["sides"] = dict(zip(marginal.outcomes, answer.sides, strict=True))
             if not marginal.equally_spaced:
-                widths = map(str, marginal.widths())
+                widths = map(str, marginal.widths)
                 proof["widths"] = dict(zip(marginal.outcomes, widths, strict=True))
             certificates[marginal.name] = proof
         found: dict[str, Any] = {"cumulative": self.bounds.cumulative}
@@ -180,7 +180,9 @@ class Between(Result):
         if as_json or self._csv:
             self._warn_of_size()
         if as_json:
-            stream.writelines(json.JSONEncoder(indent=2).iterencode(self.to_json()))
+            pieces = json.JSONEncoder(indent=2).iterencode(self.to_json())
+            while batch := "".join(islice(pieces, 1000)):
+                stream.write(batch)
             stream.write("\n")
         elif self._csv:
             csv.writer(stream, lineterminator="\n").writerows(self._csv_rows())

@@ -3,17 +3,20 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain, pairwise
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from maxgent.exact.bounds import ONE, ZERO, Bounds, Marginal, Mpq
 from maxgent.exact.errors import InputError
 from maxgent.exact.rational import Number, rational, readable
 from maxgent.files import read_text
-from maxgent.formats.bounds_numbers import Notation
+from maxgent.formats.bounds_numbers import Notation, is_numeric
 from maxgent.formats.bounds_sheet import Column, Sheet, from_csv, from_data
 from maxgent.progress import note
 
+T = TypeVar("T")
 BoundsLike: TypeAlias = Bounds | str | os.PathLike[str] | Mapping[Any, Any] | Iterable[Any]
+
+MAX_BYTES = 100_000_000
 
 _TOTALS = frozenset({"total", "totals", "sum", "grand total"})
 
@@ -41,12 +44,11 @@ def read_bounds(
     if equal_widths and start is not None:
         raise InputError("--start sets a width, so it cannot go with --equal-widths")
     if isinstance(source, str | os.PathLike):
-        sheet = from_csv(read_text(source), crossing=crossing)
+        sheet = from_csv(read_text(source, limit=MAX_BYTES), crossing=crossing)
     else:
         sheet = from_data(source, crossing=crossing)
     numeric = [column.cells for column in sheet.columns] + [sheet.outcomes] * cumulative
     notation = Notation(chain(*numeric))
-    lower, upper = _limits(sheet, notation, crossing)
     marginals = []
     for name, rows in _variables(sheet).items():
         _require_outcomes(sheet, rows)
@@ -58,40 +60,45 @@ def read_bounds(
             raise InputError(f"start={start} needs outcomes that are all numbers")
         marginals.append(
             Marginal(
-                tuple(sheet.outcomes[row] for row in rows),
-                tuple(lower[row] for row in rows),
-                tuple(upper[row] for row in rows),
+                _picked(sheet.outcomes, rows),
+                *_limits(sheet, rows, notation, crossing),
                 name,
                 None if equal_widths else edges,
-                tuple(sheet.lines[row] for row in rows) if sheet.lines else (),
+                _picked(sheet.lines, rows) if sheet.lines else (),
             )
         )
     return Bounds(tuple(marginals), cumulative)
 
 
-def _limits(sheet: Sheet, notation: Notation, crossing: bool) -> tuple[list[Mpq], list[Mpq]]:
-    columns = [_probabilities(sheet, column, notation) for column in sheet.columns]
-    if not crossing:
-        lower, upper = columns
-        return [ZERO if a is None else a for a in lower], [ONE if b is None else b for b in upper]
-    for column, values in zip(sheet.columns, columns, strict=True):
-        for row, value in enumerate(values):
-            if value is None:
-                raise InputError(
-                    f"{sheet.place(row)}: {column.name} is missing; with --crossing each "
-                    "distribution needs a value in every row"
-                )
-    return list(map(min, *columns)), list(map(max, *columns))
+def _picked(column: Sequence[T], rows: Sequence[int]) -> tuple[T, ...]:
+    return tuple(map(column.__getitem__, rows))
 
 
-def _probabilities(sheet: Sheet, column: Column, notation: Notation) -> list[Mpq | None]:
-    values = []
+def _limits(
+    sheet: Sheet, rows: Sequence[int], notation: Notation, crossing: bool
+) -> tuple[tuple[Mpq, ...], tuple[Mpq, ...]]:
+    if crossing:
+        columns = [_probabilities(sheet, rows, column, notation, None) for column in sheet.columns]
+        return tuple(map(min, *columns)), tuple(map(max, *columns))
+    return (
+        _probabilities(sheet, rows, sheet.columns[0], notation, ZERO),
+        _probabilities(sheet, rows, sheet.columns[1], notation, ONE),
+    )
+
+
+def _probabilities(
+    sheet: Sheet, rows: Sequence[int], column: Column, notation: Notation, missing: Mpq | None
+) -> tuple[Mpq, ...]:
+    values: list[Mpq] = []
     try:
-        for cell in column.cells:
-            values.append(notation.probability(cell, column.name, percent=column.percent))
+        for cell in _picked(column.cells, rows):
+            value = notation.probability(cell, column.name, percent=column.percent)
+            if value is None and missing is None:
+                raise InputError(f"{column.name} is missing, but --crossing needs every value")
+            values.append(missing if value is None else value)
     except InputError as error:
-        raise InputError(f"{sheet.place(len(values))}: {error}") from None
-    return values
+        raise InputError(f"{sheet.place(rows[len(values)])}: {error}") from None
+    return tuple(values)
 
 
 def _variables(sheet: Sheet) -> Mapping[str, Sequence[int]]:
@@ -130,30 +137,30 @@ def _repeated(sheet: Sheet, first: int, second: int) -> InputError:
 
 def _places(sheet: Sheet, rows: Sequence[int], notation: Notation) -> dict[int, Mpq]:
     """Return each row's place on the axis, or nothing if an outcome is not a number."""
+    labels = [row for row in rows if not is_numeric(sheet.outcomes[row])]
+    if 0 < len(labels) < len(rows):
+        note(
+            f"{sheet.place(labels[0])}: outcome={sheet.outcomes[labels[0]][:40]} is not a number, "
+            "so outcomes are taken as equally spaced, in the order given"
+        )
+    if labels:
+        return {}
     places: dict[int, Mpq] = {}
     for row in rows:
         try:
-            place = notation.position(sheet.outcomes[row])
+            places[row] = notation.number(sheet.outcomes[row], "outcome")
         except InputError as error:
             raise InputError(f"{sheet.place(row)}: {error}") from None
-        if place is None:
-            if places or notation.position(sheet.outcomes[rows[-1]]) is not None:
-                note(
-                    f"{sheet.place(row)}: outcome={sheet.outcomes[row][:40]} is not a number, "
-                    "so outcomes are taken as equally spaced, in the order given"
-                )
-            return {}
-        places[row] = place
     return places
 
 
 def _edges(
     sheet: Sheet, rows: Sequence[int], places: Mapping[int, Mpq], start: Number | None
 ) -> tuple[Mpq, ...]:
-    for before, row in pairwise(rows):
-        if places[before] == places[row]:
-            raise _repeated(sheet, before, row)
     ends = [places[row] for row in rows]
+    for i, (before, end) in enumerate(pairwise(ends)):
+        if before == end:
+            raise _repeated(sheet, rows[i], rows[i + 1])
     if start is None:
         return (2 * ends[0] - ends[1] if len(ends) > 1 else ends[0] - 1, *ends)
     first = Mpq(rational(start, "start"))

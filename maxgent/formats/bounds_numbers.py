@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterable
 
-from maxgent.exact.bounds import Mpq
+from maxgent.exact.bounds import ONE, ZERO, Mpq
 from maxgent.exact.errors import InputError
+from maxgent.exact.limits import DigitBudget
 from maxgent.exact.rational import rational
 
 # GMP reads these five times as fast as `rational`, which takes all else and enforces the limits.
@@ -12,6 +13,9 @@ _SHORT = re.compile(r"-?[0-9]{1,99}(?:/[1-9][0-9]{0,99}|(?:\.[0-9]{1,99})?(?:[eE
 _THOUSANDS = re.compile(r"[+−-]?[1-9][0-9]{0,2}([.,])[0-9]{3}\s*%?")
 _GROUPED = re.compile(r"[+−-]?[1-9][0-9]{0,2}(?:,[0-9]{2})*(?:[.,'’\s][0-9]{3})+(?:[.,][0-9]+)?")
 _DECIMAL = re.compile(r"[+−-]?[0-9]*[.,][0-9]+(?:[eE][+−-]?[0-9]+)?\s*%?")
+_NUMERIC = re.compile(
+    r"[+−-]?(?=[.,]?[0-9])[0-9]*+(?:[.,][0-9]*+)?(?: ?/ ?[0-9]+|[eE][+−-]?[0-9]+)?\s*%?"
+)
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "<na>", "nan", "none", "null"})
 
 
@@ -25,12 +29,13 @@ class Notation:
             marked = (text for text in texts if mark in text)
             return any(_DECIMAL.fullmatch(t) and not _THOUSANDS.fullmatch(t) for t in marked)
 
+        self._budget = DigitBudget()
         commas = is_decimal_mark(",")
         self._unclear = "," if not commas else ",." if is_decimal_mark(".") else "."
 
     def number(self, text: str, name: str) -> Mpq:
         """Return the rational that a cell spells; refuse one that has two readings."""
-        if self._is_unclear(text):
+        if (grouped := _THOUSANDS.fullmatch(text)) and grouped[1] in self._unclear:
             whole = text.replace(",", "").replace(".", "")
             decimal = re.sub(r"[0-9]{3}(?=\D*$)", r"\g<0>0", text)
             raise InputError(
@@ -43,11 +48,15 @@ class Notation:
         elif _GROUPED.fullmatch(text) and not _DECIMAL.fullmatch(text):
             raise InputError(f"{name}={text[:40]} has grouped digits; write it without separators")
         else:
-            value = Mpq(rational(digits if text.count(",") < 2 else text, name))
+            long = rational(digits if text.count(",") < 2 else text, name)
+            self._budget.spend(long, name)
+            value = Mpq(long)
         return value / 100 if text.endswith("%") else value
 
     def probability(self, text: str, name: str, *, percent: bool) -> Mpq | None:
         """Return a cell's number in [0, 1], or `None` if it is missing."""
+        if not percent and _SHORT.fullmatch(text) and ZERO <= (value := Mpq(text)) < ONE:
+            return value  # the usual cell, which has one reading
         if text.lower() in _MISSING:
             return None
         value = self.number(text, name)
@@ -64,15 +73,7 @@ class Notation:
             )
         return value
 
-    def position(self, text: str) -> Mpq | None:
-        """Return an outcome's place on the axis, or `None` if it is a label."""
-        try:
-            return self.number(text, "outcome")
-        except InputError:
-            if _GROUPED.fullmatch(text) or self._is_unclear(text):
-                raise
-            return None
 
-    def _is_unclear(self, text: str) -> bool:
-        match = _THOUSANDS.fullmatch(text)
-        return match is not None and match[1] in self._unclear
+def is_numeric(text: str) -> bool:
+    """Tell a number, perhaps badly written, from a label."""
+    return bool(_NUMERIC.fullmatch(text) or _GROUPED.fullmatch(text))

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from numbers import Rational
 from typing import Any
 
@@ -70,20 +71,35 @@ def from_csv(text: str, *, crossing: bool) -> Sheet:
         raise InputError(f"line {end + 1}: {error}") from None
     if not rows:
         raise InputError(f"line {header_line}: there is no row below the header")
-    return _sheet(header, list(zip(*rows, strict=True)), lines, crossing)
+    sheet = _sheet(header, list(zip(*rows, strict=True)), lines, crossing)
+    _refuse_a_footnote(sheet)
+    return sheet
+
+
+def _refuse_a_footnote(sheet: Sheet) -> None:
+    """A note below the table would pass for an outcome without bounds, and take probability."""
+    lines = sheet.lines
+    gaps = [row for row in range(1, len(lines)) if lines[row] > lines[row - 1] + 1]
+    if gaps and (len(gaps) < len(lines) - 1 or len(gaps) == 1):
+        row = gaps[-1]
+        if not any(any(column.cells[row:]) for column in sheet.columns):
+            raise InputError(
+                f"{sheet.place(row)}: {sheet.outcomes[row][:40]!r} stands apart and has no bounds; "
+                "delete it if it is a note, or else the empty row above it"
+            )
 
 
 def _find_header(text: str) -> tuple[str, int]:
-    for number, line in enumerate(io.StringIO(text, newline=None), start=1):
-        if number > _HEADER_LINES:
-            break
-        for delimiter in _DELIMITERS:
-            roles = [_role(cell.strip().strip('"')) for cell in line.split(delimiter)]
-            if "outcome" in roles and len(roles) > 1:
-                return delimiter, number
-    raise InputError(
-        "no header found: one of the first lines must name the columns, as in outcome,lower,upper"
-    )
+    """Return the delimiter and the first line that name the most columns."""
+    best, most = None, 0
+    for number, line in enumerate(islice(io.StringIO(text, newline=None), _HEADER_LINES), start=1):
+        for delimiter in filter(line.__contains__, _DELIMITERS):
+            roles = {_role(cell.strip().strip('"')) for cell in line.split(delimiter)} - {None}
+            if len(roles) > most:
+                best, most = (delimiter, number), len(roles)
+    if best is None:
+        raise InputError("no header found: a line must name the columns, as in outcome,lower,upper")
+    return best
 
 
 def _fitted(cells: list[str], header: list[str], line: int, delimiter: str) -> list[str]:
@@ -121,6 +137,10 @@ def _sheet(
             others.append(Column(heading, cells, percent))
     bounds = [known[role] for role in ("lower", "upper") if role in known]
     found = ", ".join(filter(None, header))[:200]
+    if "outcome" not in known and others:
+        if len(others) > 1 or len(bounds) < 2:
+            raise InputError(f"the columns are {found}; name one of them outcome")
+        known["outcome"] = others.pop()
     if crossing:
         bounds = bounds if len(bounds) == 2 else bounds + others
         if len(bounds) < 2:
@@ -167,7 +187,7 @@ def _records(data: Any) -> tuple[list[str], Iterable[Sequence[object]]]:
         return names[-len(rows[0]) :], rows
     keys = list(data)
     roles = {_role(str(key)) for key in keys}
-    if "outcome" in roles or roles <= {"variable", "lower", "upper"}:
+    if "outcome" in roles or {"lower", "upper"} <= roles or roles <= {"lower", "upper"}:
         return list(map(str, keys)), zip(*(data[key] for key in keys), strict=True)
     if isinstance(data[keys[0]], Mapping):
         return names, [(key, *_entry(*item)) for key in keys for item in data[key].items()]
