@@ -41,7 +41,9 @@ class Case:
     """For claims about arbitrary vectors, in place of x*."""
     y: tuple[Fraction, ...] | None = None
     bounds: Bounds | None = None
-    """For Abbas's claims."""
+    """For Abbas's claims. Without `problem`, the other claims take these bounds as theirs."""
+    source: str = ""
+    """The file that `bounds` came from."""
     method: str = "auto"
     control: Control = field(default_factory=Control, compare=False)
 
@@ -94,10 +96,12 @@ class Case:
     def command(self, claim: str) -> str:
         """Write the shell command that checks `claim` on this case."""
         words = ["maxgent", "verify"]
-        if self.problem is not None:
-            words.append(self.problem.to_text(one_line=True))
-            if self.problem.beta is not None:
-                words += ["--beta", readable(self.problem.beta)]
+        if self.bounds and self.source:
+            words += [self.source, *["--cumulative"] * self.bounds.cumulative]
+        elif self.problem or self.bounds:
+            words.append(self._problem.to_text(one_line=True))
+            if self._problem.beta is not None:
+                words += ["--beta", readable(self._problem.beta)]
         for name in _OPTIONS:
             if (value := getattr(self, name)) != getattr(Case, name):
                 words += [f"--{name}", readable(value)]
@@ -106,11 +110,13 @@ class Case:
                 words.append(f"--{name}={','.join(map(readable, vector))}")
         return shlex.join([*words, "--claim", claim])
 
-    @property
+    @cached_property
     def _problem(self) -> Problem:
-        if self.problem is None:
-            raise InputError("a problem is needed")
-        return self.problem
+        if self.problem:
+            return self.problem
+        if self.bounds:
+            return self.bounds.to_problem()
+        raise InputError("a problem is needed")
 
     @cached_property
     def _counting(self) -> dict[tuple[Side, Region], tuple[list[Counts], Iterator[Counts]]]:

@@ -78,10 +78,8 @@ def log_nu_star_floor(optimum: Optimum) -> arb:
 def continuity_loss(optimum: Optimum) -> arb:
     """Enclose t ln(m − 1) + h(t) at t = 3m/(8s*), which (4.12) subtracts. Needs t ≤ 1."""
     s = optimum.value((1,) * optimum.m)
-    t = Fraction(3 * optimum.m, 8) / s if s else 3 * optimum.m / (8 * optimum.s)
-    return arb(optimum.m - 1).log() * (ball(t) if isinstance(t, Fraction) else t) + entropy(
-        [t, 1 - t]
-    )
+    t = ball(Fraction(3 * optimum.m, 8) / s) if s else 3 * optimum.m / (8 * optimum.s)
+    return t * arb(optimum.m - 1).log() + entropy([t, 1 - t])
 
 
 # The realizations of B (sections 4.2 and 5.1)

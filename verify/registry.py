@@ -24,7 +24,7 @@ class Claim:
     id: str
     statement: str
     needs: tuple[str, ...]
-    """The fields of `Case` that must be set. A problem stands in for "x", by its x*."""
+    """The fields of `Case` that must be set. Bounds give a problem, and a problem gives x*."""
     hypotheses: tuple[Hypothesis, ...]
     """Tested in order, so that each may assume those before it."""
     check: Callable[[Case], Check]
@@ -32,8 +32,8 @@ class Claim:
 
     def missing(self, case: Case) -> list[str]:
         """Name the parameters that the claim needs and the case lacks."""
-        unset = [name for name in self.needs if getattr(case, name) is None]
-        return [name for name in unset if name != "x" or case.problem is None]
+        implied = ("problem", "x") if case.problem or case.bounds else ()
+        return [name for name in self.needs if name not in implied and getattr(case, name) is None]
 
     def decide(self, case: Case) -> Check:
         """Return the verdict on `case`; a failure comes with the command that replays it."""
@@ -61,7 +61,7 @@ def claims() -> Mapping[str, Claim]:
 
 def _place(claim: Claim) -> tuple[bool, bool, list[int], str]:
     numbers = [int(number) for number in re.findall(r"\d+", claim.id)]
-    return "bounds" in claim.needs, claim.id.startswith("inequality"), numbers, claim.id
+    return claim.id.startswith("abbas"), claim.id.startswith("inequality"), numbers, claim.id
 
 
 def lookup(name: str) -> Claim:

@@ -1,0 +1,189 @@
+"""`verify`: the papers' claims, decided against exact counts."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from maxgent import running
+from maxgent.exact.bounds import Bounds
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.errors import InputError
+from maxgent.exact.rational import Number, nonnegative, positive, rational, readable
+from maxgent.formats.bounds import read_bounds
+from maxgent.problems import ProblemLike, load
+from maxgent.result import Result, Table
+from maxgent.verify import registry
+from maxgent.verify.case import Case
+from maxgent.verify.registry import Claim
+from maxgent.verify.verdict import Check, Verdict
+
+
+@dataclass(frozen=True, repr=False)
+class Verification(Result):
+    """One check for each claim, in order. Index it by a claim's ID."""
+
+    checks: tuple[Check, ...]
+    removed: tuple[str, ...] = ()
+    """The variables that the constraints force to 0, which vectors leave out."""
+
+    def __getitem__(self, claim: str) -> Check:
+        return {check.claim: check for check in self.checks}[claim]
+
+    @property
+    def exit_status(self) -> int:
+        """1 if a claim fails, else 3 if one is undecided."""
+        verdicts = {check.verdict for check in self.checks}
+        return 1 if Verdict.FAILS in verdicts else 3 if Verdict.UNDECIDED in verdicts else 0
+
+    def to_json(self) -> dict[str, Any]:
+        """Return `checks`, and the forced zeros as `removed`."""
+        return {"checks": [check.to_json() for check in self.checks], "removed": list(self.removed)}
+
+    def tables(self) -> Sequence[Table]:
+        """Show truth, bound and slack; then, for each failure, its witness and its replay."""
+        notes = []
+        if any(check.log10_bound for check in self.checks):
+            notes.append("Where the bound is a power of 10, the slack is in powers of 10 too.")
+        if any(check.vacuous for check in self.checks):
+            notes.append("A vacuous bound is true, but below 1: it shows no concentration.")
+        if self.removed:
+            notes.append(f"Forced to 0, and left out of vectors: {', '.join(self.removed)}.")
+        header = ("claim", "verdict", "truth", "bound", "slack", "")
+        failures = [_failure(check) for check in self.checks if check.verdict is Verdict.FAILS]
+        return [Table([_row(check) for check in self.checks], header, notes=notes), *failures]
+
+
+def _row(check: Check) -> tuple[str, ...]:
+    def side(value: Enclosure | None, log10: Enclosure | None) -> str:
+        return value.show(6) if value else f"10^{log10.show(6)}" if log10 else ""
+
+    return (
+        check.claim,
+        f"{check.verdict}{' (vacuous)' * check.vacuous}",
+        side(check.actual, check.log10_actual),
+        side(check.bound, check.log10_bound),
+        side(check.slack, None),
+        check.reason,
+    )
+
+
+def _failure(check: Check) -> Table:
+    notes = [f"Replay: {check.replay}"]
+    if (repair := f"{check.claim}-repaired") in registry.claims():
+        notes.append(f"This claim is false as printed; its repair is {repair}.")
+    rows = [(f"  {name}", _brief(value)) for name, value in check.witness.items()]
+    return Table(rows, title=f"{check.claim} fails:", notes=notes)
+
+
+def _brief(value: object) -> str:
+    if isinstance(value, tuple | list):
+        return f"({', '.join(map(_brief, value))})"
+    if not isinstance(value, int | Fraction):
+        return str(value)
+    text = readable(value)
+    return text if len(text) <= 80 else f"{text[:30]}… ({len(text)} digits; --json has them all)"
+
+
+def verify(
+    problem: ProblemLike | Bounds | None = None,
+    *,
+    scale: Number = 1,
+    beta: Number | None = None,
+    format: str | None = None,
+    delta: Number = 0,
+    eta: Number | None = None,
+    theta: Number | None = None,
+    epsilon: Number | None = None,
+    zeta: Number = 1,
+    claim: str | Iterable[str] = (),
+    x: str | Iterable[Number] | None = None,
+    y: str | Iterable[Number] | None = None,
+    cumulative: bool = False,
+    method: str = "auto",
+    time_limit: Number | None = None,
+    threads: int | None = None,
+) -> Verification:
+    """Decide claims on `problem` at `scale`, with proof. docs/claims.md lists them.
+
+    `claim` is one ID, several, or "all". Without it: Theorem 4.1 given `eta`, Theorem 5.1 given
+    `theta`, concentration itself given `epsilon` too, and Lemma 2.1. `Bounds`, or a .csv file of
+    them, get Abbas's claims. Claims about arbitrary vectors take `x` and `y`, and then need no
+    problem.
+
+    >>> print(verify("balls", eta=0.1)["theorem-4.1"].verdict)
+    holds
+    >>> verify(x=(3, 3), y=(2, 2), zeta=1)["lemma-2.1"].slack
+    0
+    """
+    source = os.fspath(problem) if isinstance(problem, str | os.PathLike) else ""
+    bounds, constraints = None, None
+    if isinstance(problem, Bounds):
+        bounds = read_bounds(problem, cumulative=cumulative)
+    elif format is None and source.lower().endswith(".csv"):
+        bounds = read_bounds(source, cumulative=cumulative)
+    elif cumulative:
+        raise InputError("--cumulative applies to a .csv file of bounds only")
+    elif problem is not None:
+        constraints = load(problem, beta=beta, format=format)
+    if bounds and beta is not None:
+        constraints = load(bounds.to_problem(), beta=beta)
+    case = Case(
+        problem=constraints,
+        scale=positive(scale, "scale"),
+        delta=nonnegative(delta, "delta"),
+        eta=None if eta is None else positive(eta, "eta"),
+        theta=None if theta is None else positive(theta, "theta"),
+        epsilon=None if epsilon is None else positive(epsilon, "epsilon"),
+        zeta=positive(zeta, "zeta"),
+        x=_vector(x, "x"),
+        y=_vector(y, "y"),
+        bounds=bounds,
+        source=source if bounds else "",
+        method=method,
+        control=running.control(time_limit=time_limit, threads=threads),
+    )
+    if problem is None and x is None:
+        raise InputError("a problem is needed, or a vector x for the claims about vectors")
+    checks = []
+    for chosen in _chosen(claim, case):
+        case.control.progress(f"checking {chosen.id}")
+        checks.append(chosen.decide(case))
+    solved = constraints and not all(check.claim.startswith("abbas") for check in checks)
+    return Verification(tuple(checks), case.unscaled.removed if solved else ())
+
+
+def _vector(value: str | Iterable[Number] | None, name: str) -> tuple[Fraction, ...] | None:
+    if value is None:
+        return None
+    parts = value.strip("()[] ").split(",") if isinstance(value, str) else value
+    if not isinstance(parts, Iterable) or not (vector := [rational(v, name) for v in parts]):
+        raise InputError(f"{name} must list at least one number")
+    return tuple(vector)
+
+
+def _chosen(claim: str | Iterable[str], case: Case) -> list[Claim]:
+    """Return the claims asked for, once each. A named one must have its parameters."""
+    given = [claim] if isinstance(claim, str) else claim
+    names = [name.strip() for entry in given for name in str(entry).split(",")] or _usual(case)
+    named = {name: registry.lookup(name) for name in names if name != "all"}
+    for found in named.values():
+        if missing := found.missing(case):
+            wanted = ["a problem" if name == "problem" else f"--{name}" for name in missing]
+            raise InputError(f"{found.id} needs {' and '.join(wanted)}")
+    chosen = registry.claims().values() if "all" in names else named.values()
+    return list({found.id: found for found in chosen}.values())
+
+
+def _usual(case: Case) -> list[str]:
+    if case.epsilon and not (case.eta or case.theta):
+        raise InputError("--epsilon needs --eta or --theta, to say what B is")
+    names = []
+    if case.eta:
+        names += ["theorem-4.1", *["statement-4.6"] * bool(case.epsilon)]
+    if case.theta:
+        names += ["theorem-5.1", *["statement-5.3"] * bool(case.epsilon)]
+    if case.bounds and not names:
+        return [name for name in registry.claims() if name.startswith("abbas")]
+    return [*names, "lemma-2.1"]

@@ -1,0 +1,106 @@
+"""The vectors on which claims about arbitrary vectors are checked: the user's, or else x*."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from math import floor
+from operator import mul
+
+from flint import arb
+
+from maxgent.exact.balls import FIRST_BITS, ball, endpoints, precision
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.optimum import Optimum
+from maxgent.exact.rational import readable
+from maxgent.verify.case import Case
+from maxgent.verify.verdict import Check, Real, decided, measure
+
+Vector = Sequence[int | Fraction]
+
+
+@dataclass(frozen=True)
+class RationalPoint:
+    """A given vector, which answers the questions that `Optimum` answers about x*."""
+
+    x_exact: tuple[Fraction, ...]
+
+    @property
+    def m(self) -> int:
+        """The number of entries."""
+        return len(self.x_exact)
+
+    @property
+    def x(self) -> list[arb]:
+        """The entries at the working precision."""
+        return [ball(entry) for entry in self.x_exact]
+
+    def sign(self, a: Vector, c: int | Fraction = 0) -> int:
+        """Return the sign of a·x + c."""
+        value = dot(a, self.x_exact) + c
+        return (value > 0) - (value < 0)
+
+    def floor(self, a: Vector, c: int | Fraction = 0) -> int:
+        """Return the floor of a·x + c."""
+        return floor(dot(a, self.x_exact) + c)
+
+
+Point = Optimum | RationalPoint
+
+
+def reference(case: Case) -> Point:
+    """Return the given x, or else x*."""
+    return case.optimum if case.x is None else RationalPoint(case.x)
+
+
+def rational_reference(case: Case) -> tuple[Fraction, ...]:
+    """Return the given x, or else x* with each irrational entry cut to about 12 digits."""
+    point = reference(case)
+    with precision(FIRST_BITS):
+        near = [endpoints(entry)[0] for entry in point.x]
+    return tuple(
+        rough.limit_denominator(floor(10**6 / rough) + 10**6) if exact is None else exact
+        for exact, rough in zip(point.x_exact, near, strict=True)
+    )
+
+
+def entries(point: Point) -> tuple[Fraction | Enclosure, ...]:
+    """Return the entries for a witness: exact where rational, else enclosed."""
+
+    def enclosed(i: int) -> Enclosure:
+        return measure(lambda: point.x[i])
+
+    return tuple(enclosed(i) if x is None else x for i, x in enumerate(point.x_exact))
+
+
+def form_is_nonnegative(
+    point: Point, a: Vector, c: int | Fraction, *, strictly: bool = False
+) -> Check:
+    """Decide a·x + c ≥ 0, or > 0, exactly. The slack is the value of the form."""
+    sign = point.sign(a, c)
+    slack = measure(form(point, a, c)) if sign else Enclosure.exactly(0)
+    return Check(decided(sign >= strictly), slack=slack)
+
+
+def form(point: Point, a: Vector, c: int | Fraction = 0) -> Real:
+    """Return the real number a·x + c."""
+    return lambda: sum((ball(k) * x for k, x in zip(a, point.x, strict=True) if k), ball(c))
+
+
+def dot(a: Vector, x: Vector) -> Fraction:
+    """Return a·x."""
+    return Fraction(sum(map(mul, a, x)))
+
+
+def unit(m: int, i: int, size: int = 1) -> tuple[int, ...]:
+    """Return the vector with `size` in place `i` and zeros elsewhere."""
+    return (0,) * i + (size,) + (0,) * (m - 1 - i)
+
+
+def parallel(x: Vector, y: Vector) -> bool:
+    """Tell whether one of two vectors is a multiple of the other."""
+    return dot(x, y) ** 2 == dot(x, x) * dot(y, y)
+
+
+def show(vector: Vector) -> str:
+    """Write a vector for a message, cut after twelve entries."""
+    return f"({', '.join([*map(readable, vector[:12]), *['…'] * (len(vector) > 12)])})"
