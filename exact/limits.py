@@ -7,8 +7,14 @@ from maxgent.exact.errors import InputError
 MAX_BYTES = 8_000_000
 """The largest problem file, and the most characters in a problem's text."""
 
+MAX_LINES = 200_000
+"""The most lines in a file of PolyLib, LattE or cdd."""
+
 MAX_SYMBOLS = 500_000
 """The most numbers, names and signs in a problem's text."""
+
+MAX_NUMBERS = 250_000
+"""The most different numbers in a problem's matrices."""
 
 MAX_VARIABLES = 5_000
 MAX_ROWS = 20_000

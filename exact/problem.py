@@ -10,7 +10,7 @@ from typing import Any
 
 from maxgent.exact import limits
 from maxgent.exact.errors import InputError
-from maxgent.exact.matrices import Matrices, items
+from maxgent.exact.matrices import Numbers, items, system
 from maxgent.exact.rational import Number, excerpt, positive, rational
 from maxgent.exact.syntax import writer
 from maxgent.exact.syntax.parser import parse
@@ -63,6 +63,8 @@ class Problem:
         for j, name in enumerate(self.variables):
             if not isinstance(name, str) or not name:
                 raise InputError(f"variables[{j}] must be a name: text that is not empty")
+            if name != name.encode(errors="replace").decode():
+                raise InputError(f"variables[{j}]={excerpt(name)} is not valid Unicode")
         for name, times in Counter(self.variables).items():
             if times > 1:
                 raise InputError(f"the variable '{excerpt(name)}' is named {times} times")
@@ -109,11 +111,11 @@ class Problem:
         >>> Problem.from_matrices(A_ub=[[0.1, "1/3"]], b_ub=[2])
         Problem.from_text('variables: x1, x2; 0.1 x1 + 1/3 x2 <= 2')
         """
-        matrices = Matrices()
+        numbers = Numbers()
         rows = [
             Row(coefficients, bound, kind == "eq", f"A_{kind}[{i}]")
             for kind, a, b in [("eq", A_eq, b_eq), ("ub", A_ub, b_ub)]
-            for i, (coefficients, bound) in enumerate(matrices.system(a, b, kind))
+            for i, (coefficients, bound) in enumerate(system(a, b, kind, numbers))
         ]
         if variables is None:
             return cls.from_rows(None, rows)

@@ -1,7 +1,7 @@
 """Files, read within a limit and written whole or not at all."""
 
 import os
-import secrets
+import shutil
 import sys
 from pathlib import Path
 
@@ -9,9 +9,16 @@ from maxgent.exact import limits
 from maxgent.exact.errors import InputError
 
 
+def name_of(path: str | os.PathLike[str]) -> str:
+    """Name an input in a message."""
+    return "standard input" if path == "-" else os.fspath(path)
+
+
 def read_text(path: str | os.PathLike[str], *, limit: int = limits.MAX_BYTES) -> str:
     """Return the UTF-8 text of a file of at most `limit` bytes. "-" is standard input."""
-    name = "standard input" if path == "-" else os.fspath(path)
+    name = name_of(path)
+    if path == "-" and sys.stdin is None:
+        raise InputError("standard input is closed")
     try:
         if path == "-":
             data = sys.stdin.buffer.read(limit + 1)
@@ -31,13 +38,15 @@ def read_text(path: str | os.PathLike[str], *, limit: int = limits.MAX_BYTES) ->
 def write_atomically(path: str | os.PathLike[str], data: bytes, *, overwrite: bool) -> None:
     """Write `data` to `path` so that a crash or a full disk leaves what was there before."""
     target = Path(os.path.realpath(path))
-    if target.exists() and not target.is_file():
+    if os.path.exists(path) and not os.path.isfile(path):
         raise InputError(f"cannot write {os.fspath(path)}: it is not a regular file")
-    draft = target.with_name(f".maxgent-{secrets.token_hex(8)}")
+    draft = target.parent / f".maxgent-{os.urandom(8).hex()}"
     try:
         file = draft.open("xb")
         try:
             with file:
+                if target.exists():
+                    shutil.copymode(target, draft)
                 file.write(data)
                 file.flush()
                 os.fsync(file.fileno())

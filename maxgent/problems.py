@@ -11,15 +11,30 @@ from maxgent.exact import examples
 from maxgent.exact.errors import InputError
 from maxgent.exact.problem import Problem
 from maxgent.exact.rational import Number, excerpt, positive
-from maxgent.files import read_text
+from maxgent.files import name_of, read_text
+from maxgent.formats import cdd, latte, matrices, polylib
 
 ProblemLike: TypeAlias = Problem | str | os.PathLike[str] | Mapping[str, Any]
 
-_READERS: dict[str, Callable[[str], Problem]] = {"text": Problem.from_text}
-_ENDINGS: dict[str, str] = {}
+_READERS: dict[str, Callable[[str], Problem]] = {
+    "text": Problem.from_text,
+    "json": matrices.read,
+    "polylib": polylib.read,
+    "latte": latte.read,
+    "cdd": cdd.read,
+}
+_ENDINGS = {
+    ".json": "json",
+    ".polylib": "polylib",
+    ".hrep": "latte",
+    ".latte": "latte",
+    ".ine": "cdd",
+}
+_VERTEX_ENDINGS = {".vrep", ".ext"}
 
-_CONSTRAINTS = re.compile(r"[=<>≤≥⩽⩾≦≧≠;\n]| [-+−*] |\A\s*\Z")
-_FILE_NAME = re.compile(r"\A(?:[/~]|\.\.?/)|\.[A-Za-z]+\Z")
+_COMPARISON = re.compile("[=<>≤≥⩽⩾≦≧≠]")
+_CONSTRAINTS = re.compile(rf"{_COMPARISON.pattern}|[;{{\n]| [-+−*] |\A\s*\Z")
+_FILE_NAME = re.compile(r"(?:[/~]|\.\.?/).*|[^#\n]*\.[A-Za-z]{2,}")
 
 
 def load(
@@ -50,7 +65,7 @@ def _find(problem: ProblemLike, format: str | None) -> Problem:
     if isinstance(problem, Problem):
         return problem
     if isinstance(problem, Mapping):
-        return Problem.from_matrices(**problem)
+        return matrices.from_mapping(problem)
     if isinstance(problem, os.PathLike):
         return _read(problem, format)
     if not isinstance(problem, str):
@@ -61,7 +76,7 @@ def _find(problem: ProblemLike, format: str | None) -> Problem:
         return examples.example(problem)
     if problem == "-" or os.path.exists(problem):
         return _read(problem, format)
-    if _CONSTRAINTS.search(problem) and ("\n" in problem or not _FILE_NAME.search(problem)):
+    if _CONSTRAINTS.search(problem) and not _FILE_NAME.fullmatch(problem):
         return _READERS[format or "text"](problem)
     raise InputError(
         f"no such file or example: {excerpt(problem, 200)} "
@@ -71,8 +86,15 @@ def _find(problem: ProblemLike, format: str | None) -> Problem:
 
 def _read(path: str | os.PathLike[str], format: str | None) -> Problem:
     text = read_text(path)
+    endings = [ending.lower() for ending in Path(path).suffixes]
+    # LattE writes vertices just as it writes rows: only the file's name tells them apart.
+    if format is None and _VERTEX_ENDINGS.intersection(endings):
+        raise InputError(f"{name_of(path)} is named as a list of vertices; give the inequalities")
+    chosen = format or _ENDINGS.get("".join(endings[-1:]))
     try:
-        return _READERS[format or _ENDINGS.get(Path(path).suffix.lower(), "text")](text)
+        return _READERS[chosen or "text"](text)
     except InputError as error:
-        name = "standard input" if path == "-" else os.fspath(path)
-        raise type(error)(f"{name}: {error}") from None
+        hint = ""
+        if chosen is None and text.strip() and not _COMPARISON.search(text):
+            hint = f"\nThe file was read as text. --format takes {', '.join(_READERS)}."
+        raise InputError(f"{name_of(path)}: {error}{hint}") from None

@@ -7,6 +7,7 @@
 A factor with no sign before it, as in 2x, multiplies; so 1/3 g is g/3.
 """
 
+import re
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -20,6 +21,7 @@ Form: TypeAlias = dict[str, Scalar]
 """The coefficient of each variable, and the constant under CONSTANT."""
 
 CONSTANT = ""
+_GROUPED = re.compile("[0-9]_")
 
 
 def is_constant(form: Form) -> bool:
@@ -106,6 +108,8 @@ class Expressions:
             tokens.fail("a function is not linear; write an index as x[1], a product as x*(...)")
         if previous == "number" == tokens.kind:
             tokens.fail("two numbers in a row are ambiguous: write 1000 for 1 000, 5/2 for 2 1/2")
+        if previous == "number" and _GROUPED.match(tokens.text, tokens.start - 1):
+            tokens.fail("an underscore after a number is ambiguous: write 1000 for 1_000")
         if previous == "name" == tokens.kind:
             tokens.fail(f"a sign is missing before {tokens.describe()}, or the term is not linear")
         if tokens.kind == "number":

@@ -47,6 +47,7 @@ class Names:
             self._check_declared()
         else:
             self._check_lookalikes()
+            self._check_finite()
         self._check_exponents()
         return tuple(self._declared) or _by_number(list(self._used))
 
@@ -65,6 +66,15 @@ class Names:
                 self._tokens.fail(
                     f"'{excerpt(name)}' beside '{excerpt(first)}' is ambiguous: spell them alike, "
                     "or list both after 'variables:' if they are two",
+                    start,
+                )
+
+    def _check_finite(self) -> None:
+        for name, start in self._used.items():
+            if name.lower() in ("inf", "infinity", "nan"):
+                self._tokens.fail(
+                    f"'{name}' is not a finite number; if it is a variable, list it after "
+                    "'variables:'",
                     start,
                 )
 

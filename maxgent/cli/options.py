@@ -12,7 +12,9 @@ def problem(parser: ArgumentParser, *, optional: bool = False) -> None:
         help='a file, - for stdin, a bundled example, or constraints: "r + g = 4; g + b <= 6"',
     )
     parser.add_argument("--scale", metavar="C", help="multiply every b by C (default 1)")
-    parser.add_argument("--beta", help="β of the rows with b = 0 (default: the least |b| > 0); it scales too")
+    parser.add_argument(
+        "--beta", help="β of the rows with b = 0 (default: the least |b| > 0); it scales too"
+    )
     parser.add_argument(
         "--format", help="text, json, polylib, latte or cdd (default: by the file's ending)"
     )
@@ -21,6 +23,13 @@ def problem(parser: ArgumentParser, *, optional: bool = False) -> None:
 def delta(parser: ArgumentParser) -> None:
     """Add the tolerance δ."""
     parser.add_argument("--delta", help="δ, the relative tolerance on the constraints (default 0)")
+
+
+def all_sums(parser: ArgumentParser) -> None:
+    """Add the option that lifts the cut on n."""
+    parser.add_argument(
+        "--all-sums", action="store_true", help="keep the points with n outside ⌈s1⌉ to ⌈s2⌉"
+    )
 
 
 def splits(parser: ArgumentParser) -> None:

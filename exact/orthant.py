@@ -1,0 +1,39 @@
+"""Decide whether rows imply x ≥ 0, for the files of tools that do not assume it."""
+
+from collections.abc import Iterable, Sequence
+
+from maxgent.exact.lp import LinearProgram
+from maxgent.exact.problem import Row
+
+
+def below_zero(rows: Sequence[Row], m: int, nonnegative: Iterable[int] = ()) -> list[int]:
+    """List exactly the variables that are negative at some real solution of `rows`.
+
+    The variables in `nonnegative` are held at 0 or above, and the others are free.
+    """
+    free = sorted(set(range(m)).difference(nonnegative, map(_kept_from_below, rows)))
+    if not free:
+        return []
+    # A free variable is a difference of two that are not negative; the second ones come last.
+    split = [
+        Row((*row.coefficients, *(-row.coefficients[j] for j in free)), row.bound, row.equality)
+        for row in rows
+    ]
+    program = LinearProgram(split, m + len(free))
+    if not program.feasible:
+        return []
+
+    def reaches(j: int, twin: int) -> bool:
+        depth = [(k == twin) - (k == j) for k in range(m + len(free))]
+        return program.ray(depth) is not None or program.maximize(depth).value > 0
+
+    return [j for twin, j in enumerate(free, m) if reaches(j, twin)]
+
+
+def _kept_from_below(row: Row) -> int | None:
+    """Return the variable that this row alone keeps from being negative, if there is one."""
+    terms = [(j, a) for j, a in enumerate(row.coefficients) if a]
+    if len(terms) != 1:
+        return None
+    j, a = terms[0]
+    return j if (row.equality or a < 0) and row.bound / a >= 0 else None
