@@ -105,7 +105,11 @@ def test_files_as_people_save_them(run, text):
         (HEAD + "a,0,1\nb,0.5,0.4", [], "line 3 (outcome 'b'): lower=0.5 is above upper=0.4"),
         (HEAD + "a,0.6,\nb,,\nc,0.5,", [], "1.1, above 1: line 2 (outcome 'a'), line 4 (outc"),
         (HEAD + "a,,0.6\nb,,0.3", [], "upper bounds add up to 0.9"),
-        (HEAD + "a,0.6,\nb,,\nc,,0.5\nd,,", ["--cumulative"], "(outcome 'a') to upper=0.5 at line 4"),
+        (
+            HEAD + "a,0.6,\nb,,\nc,,0.5\nd,,",
+            ["--cumulative"],
+            "(outcome 'a') to upper=0.5 at line 4",
+        ),
         (HEAD + "a,,\nb,,0.9", ["--cumulative"], "ends at 1, but the last outcome has upper=0.9"),
         ("outcome,R,Q\na,0.5,\nb,1,1", ["--crossing"], "line 2: Q is missing"),
         (HEAD + "1,,\n2,,", ["--cumulative", "--start", "1"], "start=1 must be below"),
