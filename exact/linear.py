@@ -1,13 +1,16 @@
 """Exact linear algebra on FLINT's matrices, from and to Python's numbers."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from math import lcm
+from math import gcd, lcm
 from typing import TypeAlias
 
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpz, fmpz_mat
 
 Vector: TypeAlias = Sequence[int | Fraction]
+
+Form: TypeAlias = Sequence[int]
+"""The integers `[a…, c]` of the linear form a·x + c."""
 
 
 def cleared(vector: Vector) -> tuple[list[int], int]:
@@ -16,11 +19,33 @@ def cleared(vector: Vector) -> tuple[list[int], int]:
     return [entry.numerator * (factor // entry.denominator) for entry in vector], factor
 
 
-def fraction(number: fmpq) -> Fraction:
-    """Return FLINT's rational as Python's."""
-    return Fraction(int(number.p), int(number.q))
+def primitive(integers: Sequence[int]) -> list[int]:
+    """Divide out the common factor."""
+    common = gcd(*integers) or 1
+    return [entry // common for entry in integers]
+
+
+def height(integers: Iterable[int]) -> int:
+    """Return the bits in the largest of `integers`."""
+    return max(map(int.bit_length, integers), default=0)
 
 
 def integer_matrix(rows: Sequence[Sequence[int | fmpz]], width: int) -> fmpz_mat:
     """Return the matrix of `rows`, which keeps its width when there are none."""
     return fmpz_mat(len(rows), width, [entry for row in rows for entry in row])
+
+
+def kernel(matrix: fmpz_mat) -> list[list[int]]:
+    """Return primitive vectors that span the solutions of `matrix` · u = 0 over the rationals."""
+    columns, nullity = matrix.nullspace()
+    return [primitive([*map(int, u)]) for u in columns.transpose().tolist()[:nullity]]
+
+
+class Echelon:
+    """A reduced row echelon form: `rows[i][pivots[i]]` is the positive `denominator`."""
+
+    def __init__(self, matrix: fmpz_mat) -> None:
+        reduced, denominator, rank = matrix.rref()
+        self.denominator = int(abs(denominator))
+        self.rows: list[list[fmpz]] = (reduced if denominator > 0 else -reduced).tolist()[:rank]
+        self.pivots = [next(j for j, entry in enumerate(row) if entry) for row in self.rows]

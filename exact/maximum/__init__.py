@@ -1,0 +1,1 @@
+"""How x* is found and proved. `maxgent.exact.optimum` is the interface."""

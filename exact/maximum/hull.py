@@ -1,0 +1,50 @@
+"""A rational affine space, held so that any linear form on it reduces to its free coordinates."""
+
+from collections.abc import Sequence
+
+from flint import arb, arb_mat, fmpz_mat
+
+from maxgent.exact.linear import Echelon, Form, integer_matrix
+from maxgent.exact.maximum.system import column
+
+
+class Hull:
+    """The points at which every one of `forms` is 0.
+
+    Coordinates early in `order` are eliminated first. With the largest first, a reduced form
+    holds only small ones, and its value suffers no cancellation that the forms could explain.
+    """
+
+    def __init__(self, forms: Sequence[Form], order: Sequence[int]) -> None:
+        m = len(order)
+        self.forms, self.order = list(forms), order
+        columns = [*order, m]
+        echelon = Echelon(integer_matrix([[form[j] for j in columns] for form in forms], m + 1))
+        place = sorted(range(m + 1), key=columns.__getitem__)
+        self.denominator = echelon.denominator
+        self._pivots = [columns[k] for k in echelon.pivots]
+        self._rows = integer_matrix([[row[k] for k in place] for row in echelon.rows], m + 1)
+        self.empty = m in self._pivots
+        self.free = sorted(set(order) - set(self._pivots))
+
+    def reduce(self, form: Form) -> list[int]:
+        """Return the form in the free coordinates that is `denominator` times `form` here."""
+        weights = fmpz_mat(1, len(self._pivots), [form[j] for j in self._pivots])
+        rest = integer_matrix([form], len(form)) * self.denominator - weights * self._rows
+        return [*map(int, rest.entries())]
+
+    def coordinates(self) -> list[list[int]]:
+        """Reduce each coordinate."""
+        m = len(self.order)
+        return [self.reduce([int(i == j) for i in range(m + 1)]) for j in range(m)]
+
+    def has_positive_point(self, near: Sequence[arb]) -> bool:
+        """Tell whether the point with the free coordinates of `near` is certainly positive."""
+        free = set(self.free)
+        point = [value.mid() if j in free else arb(0) for j, value in enumerate(near)]
+        negated = (arb_mat(self._rows) * column([*point, arb(1)])).entries()
+        return (
+            not self.empty
+            and all(point[j] > 0 for j in free)
+            and all(value < 0 for value in negated)
+        )
