@@ -37,10 +37,11 @@ class Notation:
         """Return the rational that a cell spells; refuse one that has two readings."""
         if (grouped := _THOUSANDS.fullmatch(text)) and grouped[1] in self._unclear:
             whole = text.replace(",", "").replace(".", "")
-            decimal = re.sub(r"[0-9]{3}(?=\D*$)", r"\g<0>0", text)
+            digits = text.rstrip("% ")
+            decimal = digits.rstrip("0").rstrip(".,") if digits.endswith("0") else digits + "0"
             raise InputError(
                 f"{name}={text} is ambiguous: its mark may group thousands or begin decimals; "
-                f"write {whole} or {decimal}"
+                f"write {whole} or {decimal}{text[len(digits) :]}"
             )
         digits = text.removesuffix("%").rstrip().replace(",", ".")
         if _SHORT.fullmatch(digits):
