@@ -1,0 +1,191 @@
+"""`solve`: the maximum generalized entropy vector and the quantities derived from it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from flint import arb
+
+from maxgent.exact.balls import precision
+from maxgent.exact.digits import bits_for, vector_to_digits
+from maxgent.exact.enclosure import DIGITS, Enclosure
+from maxgent.exact.entropy import log_realizations, realizations
+from maxgent.exact.errors import InputError
+from maxgent.exact.optimum import Optimum, maximize
+from maxgent.exact.rational import Number, excerpt, rational, readable, spell
+from maxgent.problems import ProblemLike, load
+from maxgent.result import Result, Table
+
+MOST_DIGITS = 100_000
+MOST_REALIZATION_DIGITS = 10_000_000
+"""Past this many digits, #ν* is given by its logarithm alone."""
+
+_LONGEST_JSON_NUMBER = 10**4300  # Python's json reads and writes no integer from here on
+
+
+@dataclass(frozen=True)
+class Multiplier:
+    """A row's λ in (2.4). A row written with >= has been negated, so its λ is not negative."""
+
+    row: str
+    binding: bool
+    value: Enclosure
+
+
+@dataclass(frozen=True, repr=False)
+class Solution(Result):
+    """The optimum in the variables that are not forced to 0. `None` is ∞ for γ* and ϑ∞."""
+
+    variables: tuple[str, ...]
+    removed: tuple[str, ...]
+    x_star: Mapping[str, Enclosure]
+    s_star: Enclosure
+    g_star: Enclosure
+    s1: Fraction
+    s2: Fraction
+    multipliers: tuple[Multiplier, ...]
+    lambda_star: Enclosure
+    beta_star: Enclosure
+    gamma_star: Enclosure | None
+    theta_inf: Fraction | None
+    n_star: int
+    nu_star: Mapping[str, int]
+    nu_star_realizations: int | None
+    """#ν*, or `None` if it has more than `MOST_REALIZATION_DIGITS` digits."""
+    log10_nu_star_realizations: Enclosure
+    digits: int
+
+    def to_json(self) -> dict[str, Any]:
+        """Return every field. An infinite one is null, and #ν* is left out if it is too long."""
+        count = self.nu_star_realizations
+        return {
+            "variables": list(self.variables),
+            "removed": list(self.removed),
+            "x_star": {name: self._real(x) for name, x in self.x_star.items()},
+            **{key: self._real(value) for key, _, value in self._numbers()},
+            "multipliers": [
+                {"row": each.row, "binding": each.binding, "value": self._real(each.value)}
+                for each in self.multipliers
+            ],
+            "n_star": _json_integer(self.n_star),
+            "nu_star": {name: _json_integer(k) for name, k in self.nu_star.items()},
+            **({} if count is None else {"nu_star_realizations": spell(count)}),
+            "log10_nu_star_realizations": self._real(self.log10_nu_star_realizations),
+        }
+
+    def tables(self) -> Sequence[Table]:
+        """Return the vectors, the numbers, and the rows that bind."""
+        vectors = [
+            (excerpt(name, 80), x.show(self.digits), spell(self.nu_star[name]))
+            for name, x in self.x_star.items()
+        ]
+        notes = [f"Forced to 0: {', '.join(excerpt(name, 80) for name in self.removed)}."]
+        numbers = [(symbol, self._text(value)) for _, symbol, value in self._numbers()]
+        numbers.append(("n*", spell(self.n_star)))
+        count = self.nu_star_realizations
+        if count is not None and count < 10 ** max(self.digits, 60):
+            numbers.append(("#ν*", spell(count)))
+        else:
+            numbers.append(("log10 #ν*", self._text(self.log10_nu_star_realizations)))
+        rows = [(each.row, self._text(each.value)) for each in self.multipliers if each.binding]
+        return [
+            Table(vectors, ("variable", "x*", "ν*"), notes=notes if self.removed else ()),
+            Table(numbers),
+            *([Table(rows, ("binding row", "multiplier"))] if rows else []),
+        ]
+
+    def _numbers(self) -> list[tuple[str, str, Enclosure | Fraction | None]]:
+        return [
+            ("s_star", "s*", self.s_star),
+            ("g_star", "G*", self.g_star),
+            ("s1", "s1", self.s1),
+            ("s2", "s2", self.s2),
+            ("lambda_star", "Λ*", self.lambda_star),
+            ("beta_star", "β*", self.beta_star),
+            ("gamma_star", "γ*", self.gamma_star),
+            ("theta_inf", "ϑ∞", self.theta_inf),
+        ]
+
+    def _real(self, value: Enclosure | Fraction | None) -> dict[str, str] | None:
+        return None if value is None else _enclosed(value).to_json(self.digits)
+
+    def _text(self, value: Enclosure | Fraction | None) -> str:
+        if value is None:
+            return "∞"
+        found = _enclosed(value)
+        return found.show(2 if 0 in found else self.digits)
+
+
+def solve(
+    problem: ProblemLike,
+    *,
+    scale: Number = 1,
+    beta: Number | None = None,
+    format: str | None = None,
+    digits: Number = DIGITS,
+) -> Solution:
+    """Maximise G over the constraints, to `digits` proved digits and exactly where rational.
+
+    >>> found = solve("r + g = 4; g + b <= 6")
+    >>> found.s_star, found.nu_star, found.nu_star_realizations
+    (8.605551275…, {'r': 3, 'g': 1, 'b': 5}, 504)
+    """
+    wanted = rational(digits, "digits")
+    if wanted.denominator != 1 or not 1 <= wanted <= MOST_DIGITS:
+        shown = excerpt(readable(wanted))
+        raise InputError(f"digits={shown} must be a whole number from 1 to {MOST_DIGITS:,}")
+    return _describe(maximize(load(problem, scale=scale, beta=beta, format=format)), int(wanted))
+
+
+def _describe(optimum: Optimum, digits: int) -> Solution:
+    def enclose(evaluate: Callable[[], arb], exact: Fraction | None = None) -> Enclosure:
+        if exact is not None:
+            return Enclosure.exactly(exact)
+        return vector_to_digits(lambda: [evaluate()], digits, optimum.size)[0]
+
+    def balanced(evaluate: Callable[[], arb], exact: Fraction | None) -> Enclosure:
+        """Enclose β* or γ*, to fewer digits if the subset sum is out of reach."""
+        with precision(bits_for(digits) + 64):
+            if not optimum.beta_is_tight:
+                return Enclosure.of(evaluate())
+        return enclose(evaluate, exact)
+
+    problem, nu = optimum.problem, optimum.nu_star
+    x = zip(vector_to_digits(lambda: optimum.x, digits), optimum.x_exact, strict=True)
+    entries = [found if exact is None else Enclosure.exactly(exact) for found, exact in x]
+    values = vector_to_digits(lambda: optimum.multipliers, digits)
+    binding = set(optimum.binding)
+    one_way = max(nu, default=0) == optimum.n_star
+    log10 = enclose(lambda: log_realizations(nu) / arb(10).log(), Fraction(0) if one_way else None)
+    half = optimum.beta_exact if optimum.beta_exact == Fraction(1, 2) else None
+    return Solution(
+        variables=problem.variables,
+        removed=optimum.removed,
+        x_star=dict(zip(problem.variables, entries, strict=True)),
+        s_star=enclose(lambda: optimum.s, optimum.value([1] * optimum.m)),
+        g_star=enclose(lambda: optimum.g),
+        s1=optimum.s1,
+        s2=optimum.s2,
+        multipliers=tuple(
+            Multiplier(row.source or f"row {i + 1}", i in binding, value)
+            for i, (row, value) in enumerate(zip(problem.rows, values, strict=True))
+        ),
+        lambda_star=enclose(lambda: optimum.big_lambda),
+        beta_star=balanced(lambda: optimum.beta, optimum.beta_exact),
+        gamma_star=balanced(lambda: optimum.gamma, half) if optimum.m > 1 else None,
+        theta_inf=optimum.theta_inf,
+        n_star=optimum.n_star,
+        nu_star=dict(zip(problem.variables, nu, strict=True)),
+        nu_star_realizations=realizations(nu) if log10.upper < MOST_REALIZATION_DIGITS else None,
+        log10_nu_star_realizations=log10,
+        digits=digits,
+    )
+
+
+def _enclosed(value: Enclosure | Fraction) -> Enclosure:
+    return value if isinstance(value, Enclosure) else Enclosure.exactly(value)
+
+
+def _json_integer(number: int) -> int | str:
+    return number if number < _LONGEST_JSON_NUMBER else spell(number)
