@@ -78,16 +78,15 @@ class Case:
         kind = EntropySplit if side == "eta" else DistanceSplit
         return kind(self.optimum, self.given(side))
 
-    def counts(self, side: Side, region: Region | None = None) -> Iterator[Counts]:
+    def counts(
+        self, side: Side, region: Region | None = None, *, by_sum: bool = False
+    ) -> Iterator[Counts]:
         """Yield the best counts of A and B so far, then ever tighter ones while time remains."""
-        region = region or self.region
-        if (side, region) not in self._counting:
-            request = Request(region, self.split(side))
-            self._counting[side, region] = (
-                [],
-                choose.refinements(request, self.control, self.method),
-            )
-        best, tighter = self._counting[side, region]
+        key = side, region or self.region, by_sum
+        if key not in self._counting:
+            request = Request(key[1], self.split(side), by_sum=by_sum)
+            self._counting[key] = [], choose.refinements(request, self.control, self.method)
+        best, tighter = self._counting[key]
         yield from best
         for counts in tighter:
             best[:] = [counts]
@@ -119,5 +118,5 @@ class Case:
         raise InputError("a problem is needed")
 
     @cached_property
-    def _counting(self) -> dict[tuple[Side, Region], tuple[list[Counts], Iterator[Counts]]]:
+    def _counting(self) -> dict[tuple[Side, Region, bool], tuple[list[Counts], Iterator[Counts]]]:
         return {}

@@ -20,6 +20,16 @@ def total(terms: Iterable[arb]) -> arb:
     return sum(terms, arb(0))
 
 
+def matching_prior(optimum: Optimum) -> arb:
+    """Enclose each entry of the prior at which Proposition 2.4 makes I-divergence give x*."""
+    return optimum.s
+
+
+def rounding_reach(m: int) -> Fraction:
+    """Return 3m/4, Proposition 3.4's bound on ‖ν* − n*χ*‖₁."""
+    return Fraction(3 * m, 4)
+
+
 # Lemma 2.1, and the realizations of ν* (section 4.1)
 
 
@@ -78,7 +88,8 @@ def log_nu_star_floor(optimum: Optimum) -> arb:
 def continuity_loss(optimum: Optimum) -> arb:
     """Enclose t ln(m − 1) + h(t) at t = 3m/(8s*), which (4.12) subtracts. Needs t ≤ 1."""
     s = optimum.value((1,) * optimum.m)
-    t = ball(Fraction(3 * optimum.m, 8) / s) if s else 3 * optimum.m / (8 * optimum.s)
+    half_reach = rounding_reach(optimum.m) / 2
+    t = ball(half_reach / s) if s else ball(half_reach) / optimum.s
     return t * arb(optimum.m - 1).log() + entropy([t, 1 - t])
 
 

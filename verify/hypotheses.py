@@ -1,21 +1,19 @@
 """Hypotheses that several claims share. Each returns `None` if it is met, else what is not."""
 
-from collections.abc import Callable
 from math import floor
 
-from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.optimum import Optimum
 from maxgent.exact.rational import readable, spell
 from maxgent.verify import thresholds
 from maxgent.verify.case import Case
 from maxgent.verify.registry import Hypothesis
-from maxgent.verify.vectors import reference, unit
+from maxgent.verify.vectors import unit
 from maxgent.verify.verdict import measure
 
 
 def some_variable(case: Case) -> str | None:
-    """x, or x* without its forced zeros, has an entry."""
-    return None if reference(case).m else "every variable is forced to 0"
+    """m ≥ 1, once the forced zeros are gone."""
+    return None if case.unscaled.m else "every variable is forced to 0"
 
 
 def two_variables(case: Case) -> str | None:
@@ -25,10 +23,8 @@ def two_variables(case: Case) -> str | None:
 
 def above_one(case: Case) -> str | None:
     """x* > 1 at this scale."""
-    if not case.optimum.m:
-        return "every variable is forced to 0"
     if (small := _small_entry(case.optimum)) is None:
-        return None
+        return some_variable(case)
     return f"needs x* > 1, but {small}; scale {spell(_sufficient_scale(case.unscaled))} would do"
 
 
@@ -74,18 +70,6 @@ def tolerance_meets_5_8(repaired: bool) -> Hypothesis:
             f"delta={readable(case.delta)} does not meet {'the repaired ' * repaired}(5.8); "
             f"a delta below {limit} would do"
         )
-
-    return unmet
-
-
-def scale_reaches(name: str, threshold: Callable[[Case], Enclosure]) -> Hypothesis:
-    """The scale is at least a threshold, which messages call `name`."""
-
-    def unmet(case: Case) -> str | None:
-        value = threshold(case)
-        if thresholds.reaches(case.scale, value):
-            return None
-        return f"scale={readable(case.scale)} is below {name} = {value.show()}"
 
     return unmet
 

@@ -9,9 +9,8 @@ from maxgent.enumerate.region import Region
 from maxgent.exact.balls import FIRST_BITS, ball, precision
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.entropy import log_realizations, realizations
-from maxgent.exact.rational import readable
 from maxgent.verify.case import Case, Side
-from maxgent.verify.vectors import dot, show
+from maxgent.verify.vectors import show, within
 from maxgent.verify.verdict import Check, Real, Verdict, at_least, at_most, exactly_at_most, measure
 
 Judge = Callable[[Real, int | None], Check]
@@ -52,29 +51,10 @@ def concentrates(case: Case, side: Side, delta: Fraction | None = None) -> Check
 
 
 def nu_star_within(case: Case, delta: Fraction) -> Check:
-    """Decide ν* ∈ C(δ). The sides are a row's excess over b, and δ, both in units of its β."""
-    problem, nu_star = case.optimum.problem, case.optimum.nu_star
-    values = [dot(row.coefficients, nu_star) for row in problem.rows]
-    excess = [
-        (abs(value - row.bound) if row.equality else value - row.bound) / beta
-        for row, beta, value in zip(problem.rows, problem.betas, values, strict=True)
-    ]
-    worst = excess.index(max(excess))
-    row, check = problem.rows[worst], exactly_at_most(excess[worst], delta)
-    place = "is in C(δ)"
-    if check.verdict is Verdict.FAILS:
-        place = (
-            f"is outside C(δ): {row.source or f'row {worst + 1}'} comes to "
-            f"{readable(values[worst])}, where the scaled b is {readable(row.bound)}"
-        )
-    return check.because(
-        f"ν* = {show(nu_star)} {place}",
-        nu_star=nu_star,
-        row=row.coefficients,
-        value=values[worst],
-        b=row.bound,
-        tolerance=delta * problem.betas[worst],
-    )
+    """Decide ν* ∈ C(δ)."""
+    nu_star = case.optimum.nu_star
+    check = within(case.optimum.problem, nu_star, delta)
+    return check.because(f"ν* = {show(nu_star)} {check.reason}", nu_star=nu_star)
 
 
 def _ratio(case: Case, side: Side, region: Region, bound: Real, tie: Fraction | None) -> Check:

@@ -3,12 +3,14 @@
 import difflib
 import pkgutil
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
 
+from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import InputError, Undecided
+from maxgent.exact.rational import readable
 from maxgent.verify import claims as _package
 from maxgent.verify.case import Case
 from maxgent.verify.verdict import Check, Verdict
@@ -18,21 +20,42 @@ Hypothesis = Callable[[Case], str | None]
 
 
 @dataclass(frozen=True)
+class ScaleReaches:
+    """The hypothesis that the scale is at least a threshold. It comes last in a claim."""
+
+    name: str
+    threshold: Callable[[Case], Enclosure]
+
+    def __call__(self, case: Case) -> str | None:
+        value = self.threshold(case)
+        if case.scale < value.lower:
+            return f"scale={readable(case.scale)} is below {self.name} = {value}"
+        if case.scale < value.upper:
+            raise Undecided(f"the scale is too near {self.name} = {value}; a larger one would do")
+        return None
+
+
+@dataclass(frozen=True)
 class Claim:
     """A statement from one of the papers, and the way to decide it on a case."""
 
     id: str
     statement: str
     needs: tuple[str, ...]
-    """The fields of `Case` that must be set. Bounds give a problem, and a problem gives x*."""
+    """The fields of `Case` that must be set. A problem and bounds give each other, and x*."""
     hypotheses: tuple[Hypothesis, ...]
     """Tested in order, so that each may assume those before it."""
     check: Callable[[Case], Check]
     """Assumes the needs and the hypotheses. Call `decide`, which tests them first."""
 
+    @property
+    def threshold(self) -> Callable[[Case], Enclosure] | None:
+        """The scale from which the claim applies, given its other hypotheses, if it has one."""
+        return next((h.threshold for h in self.hypotheses if isinstance(h, ScaleReaches)), None)
+
     def missing(self, case: Case) -> list[str]:
         """Name the parameters that the claim needs and the case lacks."""
-        implied = ("problem", "x") if case.problem or case.bounds else ()
+        implied = ("problem", "bounds", "x") if case.problem or case.bounds else ()
         return [name for name in self.needs if name not in implied and getattr(case, name) is None]
 
     def decide(self, case: Case) -> Check:
@@ -48,7 +71,12 @@ class Claim:
     def _unmet(self, case: Case) -> str | None:
         if missing := self.missing(case):
             return f"needs {' and '.join(missing)}"
-        return next(filter(None, (hypothesis(case) for hypothesis in self.hypotheses)), None)
+        return first_unmet(self.hypotheses, case)
+
+
+def first_unmet(hypotheses: Iterable[Hypothesis], case: Case) -> str | None:
+    """Test hypotheses in order, and say which is the first that `case` does not meet."""
+    return next(filter(None, (hypothesis(case) for hypothesis in hypotheses)), None)
 
 
 @cache

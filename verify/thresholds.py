@@ -13,7 +13,6 @@ from flint import arb
 
 from maxgent.exact.balls import ball
 from maxgent.exact.enclosure import Enclosure
-from maxgent.exact.errors import Undecided
 from maxgent.exact.optimum import Optimum
 from maxgent.verify import constants
 from maxgent.verify.verdict import Real, Verdict, at_least, measure
@@ -147,7 +146,7 @@ def entropy_scale(optimum: Optimum, eta: Fraction) -> Enclosure:
 
 def distance_scale(optimum: Optimum, theta: Fraction) -> Enclosure:
     """Enclose c₁ of Theorem 5.2, (3m/4 + 1)/(ϑs*)."""
-    top, s = (Fraction(3 * optimum.m, 4) + 1) / theta, optimum.value((1,) * optimum.m)
+    top, s = (constants.rounding_reach(optimum.m) + 1) / theta, optimum.value((1,) * optimum.m)
     return Enclosure.exactly(top / s) if s else measure(lambda: ball(top) / optimum.s)
 
 
@@ -197,13 +196,6 @@ def largest_root(rate: arb, m: int, level: arb) -> arb:
 def largest(*values: Enclosure) -> Enclosure:
     """Enclose the largest of several numbers."""
     return Enclosure(max(value.lower for value in values), max(value.upper for value in values))
-
-
-def reaches(scale: Fraction, threshold: Enclosure) -> bool:
-    """Tell whether `scale` is at least `threshold`."""
-    if threshold.lower <= scale < threshold.upper:
-        raise Undecided(f"the scale is too near the threshold {threshold}; a larger one would do")
-    return scale >= threshold.upper
 
 
 def _floor(repaired: bool) -> dict[str, Term]:

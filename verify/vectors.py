@@ -11,9 +11,10 @@ from flint import arb
 from maxgent.exact.balls import FIRST_BITS, ball, endpoints, precision
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.optimum import Optimum
+from maxgent.exact.problem import Problem
 from maxgent.exact.rational import readable
 from maxgent.verify.case import Case
-from maxgent.verify.verdict import Check, Real, decided, measure
+from maxgent.verify.verdict import Check, Real, Verdict, decided, exactly_at_most, measure
 
 Vector = Sequence[int | Fraction]
 
@@ -84,6 +85,27 @@ def form_is_nonnegative(
 def form(point: Point, a: Vector, c: int | Fraction = 0) -> Real:
     """Return the real number a·x + c."""
     return lambda: sum((ball(k) * x for k, x in zip(a, point.x, strict=True) if k), ball(c))
+
+
+def within(problem: Problem, vector: Vector, delta: Fraction) -> Check:
+    """Decide whether `vector` meets the rows of C(δ): its worst excess over b, in units of β."""
+    values = [dot(row.coefficients, vector) for row in problem.rows]
+    excess = [
+        (abs(value - row.bound) if row.equality else value - row.bound) / beta
+        for row, beta, value in zip(problem.rows, problem.betas, values, strict=True)
+    ]
+    worst = excess.index(max(excess))
+    row, check = problem.rows[worst], exactly_at_most(excess[worst], delta)
+    if check.verdict is Verdict.HOLDS:
+        return check.because("is in C(δ)")
+    return check.because(
+        f"is outside C(δ): {row.source or f'row {worst + 1}'} comes to "
+        f"{readable(values[worst])}, where the scaled b is {readable(row.bound)}",
+        row=row.coefficients,
+        value=values[worst],
+        b=row.bound,
+        tolerance=delta * problem.betas[worst],
+    )
 
 
 def dot(a: Vector, x: Vector) -> Fraction:

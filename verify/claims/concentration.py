@@ -12,13 +12,12 @@ from maxgent.verify.hypotheses import (
     above_one,
     epsilon_at_most_one,
     positive_least_sum,
-    scale_reaches,
     some_tolerance,
     tolerance_meets_5_8,
     two_variables,
 )
 from maxgent.verify.ratios import concentrates, ratio_exceeds
-from maxgent.verify.registry import Claim, Hypothesis
+from maxgent.verify.registry import Claim, Hypothesis, ScaleReaches
 from maxgent.verify.thresholds import Threshold
 from maxgent.verify.verdict import Check, Verdict, at_least
 
@@ -102,7 +101,7 @@ def _threshold_theorem(theorem: str, repaired: bool, statement: str) -> Claim:
         found = concentrates(case, side, delta.lower)
         return found.because(f"{at}; {found.reason}", threshold=threshold.value, delta=delta)
 
-    reached = scale_reaches("ĉ", lambda case: compute(case, repaired).value)
+    reached = ScaleReaches("ĉ", lambda case: compute(case, repaired).value)
     return Claim(
         f"theorem-{theorem}{'-repaired' * repaired}",
         statement,

@@ -53,7 +53,8 @@ def _nonnegative(case: Case) -> str | None:
 
 
 def _y_matches(case: Case) -> str | None:
-    m = reference(case).m
+    if not (m := reference(case).m):
+        return some_variable(case)
     return None if case.y is None or len(case.y) == m else f"needs y to have {m} entries, as x has"
 
 
@@ -189,7 +190,7 @@ def proposition_5_1(case: Case) -> Check:
     )
 
 
-_VECTORS = (some_variable, _y_matches, _nonnegative)
+_VECTORS = (_y_matches, _nonnegative)
 
 CLAIMS = (
     Claim(
@@ -224,7 +225,7 @@ CLAIMS = (
         "proposition-5.1",
         "‖x − y‖ > |‖x‖ − ‖y‖| + ϑ gives ‖x/‖x‖ − y/‖y‖‖ > ϑ/min(‖x‖, ‖y‖)",
         ("x",),
-        (some_variable, _y_matches, _nonzero),
+        (_y_matches, _nonzero),
         proposition_5_1,
     ),
 )

@@ -1,0 +1,143 @@
+"""Claims about x* and the sums s₁ and s₂: Propositions 2.3, 2.4, 3.2 and 3.3."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from flint import arb
+
+from maxgent.exact.balls import ball, precision
+from maxgent.exact.lp import LinearProgram
+from maxgent.exact.optimum import maximize
+from maxgent.exact.problem import Problem
+from maxgent.exact.rational import readable
+from maxgent.verify import constants
+from maxgent.verify.case import Case
+from maxgent.verify.hypotheses import some_variable, two_variables
+from maxgent.verify.multipliers import BITS, balances
+from maxgent.verify.registry import Claim
+from maxgent.verify.vectors import entries
+from maxgent.verify.verdict import (
+    Check,
+    Verdict,
+    at_least,
+    decided,
+    exactly_at_least,
+    exactly_at_most,
+    weakest,
+)
+
+
+def proposition_2_3(case: Case) -> Check:
+    """Decide uniqueness by the sign of G*, and part 2 by an exact linear program.
+
+    On C(0), G(x) = ∇G(x*)·x − s·D(χ‖χ*) ≤ G* − s·D(χ‖χ*). So another maximiser is some t·x*, with
+    G = tG*: there is none if G* > 0. With one variable G is 0, and every point is a maximiser.
+    """
+    optimum = case.optimum
+    if optimum.m < 2 and optimum.s1 < optimum.s2:
+        return Check(Verdict.FAILS).because(
+            "G is 0 on all of C(0), which has more than one point",
+            x=(optimum.s1,),
+            y=(optimum.s2,),
+        )
+    unique = optimum.m < 2 or at_least(lambda: optimum.g, lambda: arb(0)).verdict is Verdict.HOLDS
+    binding = [replace(optimum.problem.rows[i], bound=Fraction(0)) for i in optimum.binding]
+    upward = LinearProgram(binding, optimum.m).ray((1,) * optimum.m)
+    return Check(decided(unique and upward is None)).because(
+        "x* against the rows that bind it, in every direction d ≥ 0",
+        x=entries(optimum),
+        direction=upward,
+    )
+
+
+def proposition_2_4(case: Case) -> Check:
+    """Check that x* meets the optimality conditions (2.6) of the strictly convex I-divergence."""
+    optimum = case.optimum
+    with precision(BITS):
+        prior = constants.matching_prior(optimum)
+        met = balances(optimum, [(prior / x).log() for x in optimum.x])
+    return Check(decided(met)).because(
+        "the gradient of the I-divergence at x*, against the multipliers", x=entries(optimum)
+    )
+
+
+def proposition_3_2(case: Case) -> Check:
+    """Solve the scaled problem afresh, and compare it with c times the unscaled solution."""
+    c, before = Fraction(2) if case.scale == 1 else case.scale, case.unscaled
+    after = maximize(before.problem.scaled(c))
+    with precision(BITS):
+        pairs = zip([*before.x, before.g], [*after.x, after.g], strict=True)
+        agree = all((ball(c) * old).overlaps(new) for old, new in pairs)
+    same_sums = (c * before.s1, c * before.s2) == (after.s1, after.s2)
+    return Check(decided(agree and same_sums)).because(
+        f"x*, G*, s1 and s2 against a fresh solution at scale {readable(c)}",
+        x=entries(before),
+        scaled_x=entries(after),
+    )
+
+
+def least_sum_floor(problem: Problem) -> Fraction | None:
+    """Return the bound on s₁ in Proposition 3.3, which needs an equality."""
+    rows = [row for row in problem.rows if row.equality]
+    columns = zip(*(row.coefficients for row in rows), strict=True)
+    norm = max((sum(map(abs, column), Fraction(0)) for column in columns), default=None)
+    return sum(abs(row.bound) for row in rows) / norm if norm else None
+
+
+def greatest_sum_ceiling(problem: Problem) -> Fraction | None:
+    """Return the bound on s₂ in Proposition 3.3, which needs A ≥ 0 and b ≥ 0."""
+    if any(min(*row.coefficients, row.bound) < 0 for row in problem.rows):
+        return None
+    terms = (row.bound / min(1, *filter(None, row.coefficients)) for row in problem.rows)
+    return sum(terms, Fraction(0))
+
+
+def proposition_3_3(case: Case) -> Check:
+    """Compare the bounds that apply with the exact linear programs."""
+    optimum = case.optimum
+    floor, ceiling = least_sum_floor(optimum.problem), greatest_sum_ceiling(optimum.problem)
+    checks = [Check(Verdict.NOT_APPLICABLE, "needs an equality, or no negative entry in A and b")]
+    if floor is not None:
+        checks.append(exactly_at_least(optimum.s1, floor).because("s1", s1=optimum.s1))
+    if ceiling is not None:
+        checks.append(exactly_at_most(optimum.s2, ceiling).because("s2", s2=optimum.s2))
+    return weakest(checks)
+
+
+CLAIMS = (
+    Claim(
+        "proposition-2.3",
+        "x* is the only maximiser, and no other point of C(0) is ≥ x*",
+        ("problem",),
+        (some_variable,),
+        proposition_2_3,
+    ),
+    Claim(
+        "proposition-2.3-repaired",
+        "with two variables not forced to 0, x* is the only maximiser and none is ≥ x*",
+        ("problem",),
+        (two_variables,),
+        proposition_2_3,
+    ),
+    Claim(
+        "proposition-2.4",
+        "x* minimises the I-divergence from the prior (s*, …, s*)",
+        ("problem",),
+        (some_variable,),
+        proposition_2_4,
+    ),
+    Claim(
+        "proposition-3.2",
+        "scaling b by c scales x*, G*, s1 and s2 by c",
+        ("problem",),
+        (some_variable,),
+        proposition_3_2,
+    ),
+    Claim(
+        "proposition-3.3",
+        "s1 ≥ ‖b‖₁/‖Aᵀ‖∞ over the equalities, and s2 ≤ Σ bᵢ/αᵢ if A and b are ≥ 0",
+        ("problem",),
+        (some_variable,),
+        proposition_3_3,
+    ),
+)
