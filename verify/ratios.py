@@ -11,7 +11,7 @@ from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.entropy import log_realizations, realizations
 from maxgent.verify.case import Case, Side
 from maxgent.verify.vectors import show, within
-from maxgent.verify.verdict import Check, Real, Verdict, at_least, at_most, exactly_at_most, measure
+from maxgent.verify.verdict import Check, Real, Verdict, at_least, at_most, measure
 
 Judge = Callable[[Real, int | None], Check]
 """Takes ln #B, and #B if it is exact. What holds for one value holds for every smaller one."""

@@ -17,7 +17,7 @@ def configure(parser: ArgumentParser) -> None:
         metavar="ID",
         action="append",
         help="such as theorem-5.2 or inequality-4.7; repeat it, use commas, or say all (default: "
-        "Theorem 4.1 with --eta, Theorem 5.1 with --theta, concentration with --epsilon, Lemma 2.1)",
+        "Lemma 2.1, Theorem 4.1 with --eta, 5.1 with --theta, concentration with --epsilon)",
     )
     parser.add_argument("--x", help="for claims about any vectors, x in place of x*: 3,1/2,4")
     parser.add_argument("--y", help="for claims about any vectors, the second vector")

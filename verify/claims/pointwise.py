@@ -12,7 +12,6 @@ from itertools import islice
 from flint import arb
 
 from maxgent.enumerate.counts import Request
-from maxgent.enumerate.walk.runs import points
 from maxgent.exact.balls import ball, precision
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.entropy import entropy, log_realizations
@@ -35,6 +34,8 @@ Sides = Iterable[tuple[CountVector, arb, arb]]
 
 def _visit(case: Case, request: Request) -> tuple[list[CountVector], bool]:
     """Return ν* and the first points, those of B under a split, and whether they are all."""
+    from maxgent.enumerate.walk.runs import points
+
     seen = list(islice(points(request), VISITS + 1))
     if request.split is not None:
         return [nu for nu, in_a in seen if not in_a], len(seen) <= VISITS
