@@ -10,7 +10,7 @@ MAX_BYTES = 8_000_000
 MAX_LINES = 200_000
 """The most lines in a file of PolyLib, LattE or cdd."""
 
-MAX_SYMBOLS = 500_000
+MAX_SYMBOLS = 400_000
 """The most numbers, names and signs in a problem's text."""
 
 MAX_NUMBERS = 250_000
@@ -21,6 +21,9 @@ MAX_ROWS = 20_000
 
 MAX_ENTRIES = 25_000_000
 """The most rows times variables: a row holds its zeros too."""
+
+MAX_NAME = 1_000
+"""The most characters in a variable's name."""
 
 MAX_NESTING = 100
 """The deepest parentheses."""

@@ -63,6 +63,7 @@ class Problem:
         for j, name in enumerate(self.variables):
             if not isinstance(name, str) or not name:
                 raise InputError(f"variables[{j}] must be a name: text that is not empty")
+            limits.check(len(name), limits.MAX_NAME, "characters in a name")
             if name != name.encode(errors="replace").decode():
                 raise InputError(f"variables[{j}]={excerpt(name)} is not valid Unicode")
         for name, times in Counter(self.variables).items():

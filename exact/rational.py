@@ -41,6 +41,8 @@ def rational(value: object, name: str = "value") -> Fraction:
 def excerpt(text: str, width: int = 40) -> str:
     """Shorten users' text to one printable line, for a message."""
     short = text if len(text) <= width else f"{text[: width - 3]}..."
+    if short.isprintable():
+        return short
     return "".join(c if c.isprintable() else " " if c.isspace() else ascii(c)[1:-1] for c in short)
 
 
@@ -49,10 +51,12 @@ def _decimal(text: str, shown: str) -> Fraction:
     if not match:
         raise InputError(f"{shown} is not a number such as 3, 0.25, 1/3 or 2e-5")
     sign, whole, part, exponent = match.groups("")
-    power = parse_integer(exponent or "0")
+    power = parse_integer(exponent) if exponent else 0
     if len(whole + part) > MAX_DIGITS or abs(power) > MAX_DIGITS:
         raise InputError(f"{shown} is past the limit of {MAX_DIGITS:,} on digits and exponents")
     digits, shift = parse_integer(sign + whole + part), power - len(part)
+    if not digits:
+        return Fraction(0)  # without the power, whose cost no limit on the result would see
     return Fraction(digits * 10**shift) if shift >= 0 else Fraction(digits, 10**-shift)
 
 

@@ -29,6 +29,10 @@ def is_constant(form: Form) -> bool:
     return len(form) == 1 and CONSTANT in form
 
 
+def _multiply(a: Scalar, b: Scalar) -> Scalar:
+    return b if a == 1 else a * b  # most terms have a = 1, and a product of fractions is slow
+
+
 class Expressions:
     """Reads linear forms from `tokens`, and tells `names` what it meets."""
 
@@ -60,7 +64,7 @@ class Expressions:
     def _times(self, form: Form, factor: Scalar) -> Form:
         product = {}
         for name, value in form.items():
-            product[name] = value = factor if value == 1 else value * factor
+            product[name] = value = _multiply(value, factor)
             self._spend(value, "this product")
         return product
 
@@ -88,7 +92,7 @@ class Expressions:
                 tokens.fail("division by zero", start)
             else:
                 value = form[CONSTANT]
-                factor = Fraction(factor, value) if operator == "/" else factor * value
+                factor = Fraction(factor, value) if operator == "/" else _multiply(factor, value)
                 self._spend(factor, "this product")
             divided, operator = operator == "/", tokens.kind
             if operator in ("*", "/"):
@@ -143,6 +147,7 @@ class Expressions:
             self._names.exponent()
         if text not in self._numbers:
             number = rational(text, "number")
+            self._spend(number)
             self._numbers[text] = number.numerator if number.denominator == 1 else number
         return self._numbers[text]
 

@@ -39,6 +39,7 @@ class Names:
 
     def _note(self, places: dict[str, int]) -> None:
         places[self._tokens.value] = self._tokens.start
+        limits.check(len(self._tokens.value), limits.MAX_NAME, "characters in a name")
         limits.check(len(places), limits.MAX_VARIABLES, "variables")
 
     def in_order(self) -> tuple[str, ...]:

@@ -48,7 +48,7 @@ _TOKEN = re.compile(
     | (?P<keyword> (?i:variables|beta) ) [ \t]*+ :
     | (?P<name> {_NAME.pattern} )
     | (?P<quoted> "(?:[^"\\\n]++|\\.)*+" )
-    | (?P<end> [;\n\#] (?: (?<=\#)[^\n]*+ | [\s;]++ | \# )*+ )
+    | (?P<end> [;\n\#] (?: (?<=\#)[^\n]++ | [\s;]++ | \# )*+ )
     | (?P<stop> \Z )
     | (?P<sign> [<>=!]= | =[<>] | <> | \*\* | . )
     )""",

@@ -53,6 +53,7 @@ def _marks(options: list[Line], rows: int, m: int) -> tuple[set[int], set[int]]:
     """Return the rows that are equalities, and the variables that are declared non-negative."""
     linearity: set[int] = set()
     nonnegative: set[int] = set()
+    everywhere = False
     for number, words in options:
         # cddlib looks for its keywords in the middle of a line too.
         for i, word in enumerate(map(str.lower, words)):
@@ -64,12 +65,12 @@ def _marks(options: list[Line], rows: int, m: int) -> tuple[set[int], set[int]]:
         else:
             line, plain = Line(number, words), " ".join(words).lower()
             if plain == "nonnegative":  # lrs's option, for every variable
-                nonnegative.update(range(m))
+                everywhere = True
             elif plain.startswith("nonnegative "):
                 nonnegative |= halfspaces.indices(line, m)
             elif _NEAR_MISS.fullmatch(plain):
                 raise line.expected("linearity or nonnegative")
-    return linearity, nonnegative
+    return linearity, set(range(m)) if everywhere else nonnegative
 
 
 def write(region: Region) -> str:
