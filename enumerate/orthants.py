@@ -5,13 +5,21 @@ in A exactly when min(P, N) ≤ ϑ·min(n, s*)/2. The minimum is P where n ≤ s
 both are linear once it is known which νᵢ exceed x*ᵢ.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from math import inf
+from random import Random
 
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
 from maxgent.exact.split import DistanceSplit
+
+MOST_VARIABLES = 20
+"""Past this, the sign patterns are too many to list."""
+
+_DESCENTS = 4
+_SECONDS_AN_ORTHANT = 1e-3
 
 
 @dataclass(frozen=True)
@@ -39,25 +47,29 @@ def orthants(region: Region, split: DistanceSplit) -> Iterator[Orthant]:
                 pending.append((half, (*signs, sign)))
 
 
-def sample_orthant(
-    region: Region, split: DistanceSplit, draws: Sequence[bool]
-) -> tuple[Orthant, int] | None:
-    """Descend to one orthant, taking the half that `draws` names wherever both may have points.
+def sampled_cost(region: Region, split: DistanceSplit, cost: Callable[[Region], float]) -> float:
+    """Estimate the seconds to list the orthants and to spend `cost` on side A of each.
 
-    With m + 1 fair draws, the weight that comes with it makes weight·f(orthant) an unbiased
-    estimate of the sum of f over `orthants` (Knuth's estimate of a search tree).
+    This is Knuth's estimate of a search tree: a random descent stands for as many leaves as the
+    product of the choices that it met. The descents are seeded, so the estimate is repeatable.
     """
-    signs, weight = [], 1
-    for index, (cut, draw) in enumerate(zip(_cuts(split), draws, strict=True)):
-        halves = [
-            (half, sign) for sign in (draw, not draw) if (half := _half(region, index, cut, sign))
-        ]
-        if not halves:
-            return None
-        region, sign = halves[0]
-        signs.append(sign)
-        weight *= len(halves)
-    return _sides(region, split, signs), weight
+    if len(region.variables) > MOST_VARIABLES:
+        return inf
+    cuts, random, total = _cuts(split), Random(0), 0.0
+    for descent in range(_DESCENTS):
+        part, signs, weight = region, [], 1
+        for index, cut in enumerate(cuts):
+            halves = [(h, sign) for sign in (False, True) if (h := _half(part, index, cut, sign))]
+            if not halves:
+                break
+            # The two ranges of n differ most in cost, so they take turns.
+            part, sign = random.choice(halves) if index else halves[descent % len(halves)]
+            signs.append(sign)
+            weight *= len(halves)
+        else:
+            a = _sides(part, split, signs).a
+            total += weight * (_SECONDS_AN_ORTHANT + (cost(a) if a else 0))
+    return total / _DESCENTS
 
 
 def _cuts(split: DistanceSplit) -> list[int]:

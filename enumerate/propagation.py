@@ -63,8 +63,9 @@ def tightened(region: Region) -> Region | None:
     lower, upper = list(region.lower), list(region.upper)
     total = (1,) * m
     limits: dict[tuple[int, ...], tuple[int, int]] = {}
-    for given in (Band(total, region.n1, region.n2), *region.bands):
-        band = Band.of(given.coefficients, given.lower, given.upper)
+    for band in (Band(total, region.n1, region.n2), *region.bands):
+        if gcd(*band.coefficients) > 1 or next(filter(None, band.coefficients), 0) < 0:
+            band = Band.of(band.coefficients, band.lower, band.upper)
         low, high = limits.get(band.coefficients) or extent(
             terms_of(band.coefficients), lower, upper
         )

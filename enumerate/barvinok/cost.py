@@ -1,0 +1,2 @@
+def set_seconds(region):
+    return 1.0

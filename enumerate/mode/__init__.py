@@ -1,0 +1,27 @@
+"""The count vector that really has the most realizations, which need not be ν*."""
+
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.propagation import tightened
+from maxgent.enumerate.region import Region
+from maxgent.enumerate.stopwatch import Stopwatch
+from maxgent.exact.errors import InputError
+
+MOST_SUM = 10**12
+
+
+def most_realizations(region: Region, control: Control) -> tuple[int, ...] | None:
+    """Return the point with the most realizations, the lexicographically smallest if several tie.
+
+    Returns `None` if the region has no point, and raises `Undecided` at the time limit.
+    """
+    stopwatch, narrow = Stopwatch(control, "mode"), tightened(region)
+    if narrow is None:
+        return None
+    if narrow.lower == narrow.upper:
+        return narrow.lower if narrow.lower in region else None
+    if narrow.n2 > MOST_SUM:
+        raise InputError(f"mode needs sums of at most {MOST_SUM:.0e}: use a smaller scale")
+    # HiGHS and NumPy are slow to import.
+    from maxgent.enumerate.mode.search import Search
+
+    return Search(narrow).run(stopwatch)

@@ -1,0 +1,205 @@
+"""The nodes of an elimination tree, each with an estimate of its table.
+
+A node stands for some of the pools. Its table maps the states of the rows that other pools still
+enter to a polynomial, whose exponent is the partial sum of one more row, the inner row. The spans
+are exact and decide the count. The floats only steer the choice of the tree.
+"""
+
+from dataclasses import dataclass, field
+from math import prod
+
+from maxgent.enumerate.series.job import size, within_memory
+from maxgent.enumerate.series.laurent import addition_seconds, product_seconds, storage_bytes
+from maxgent.enumerate.series.pools import factorial_bits
+from maxgent.enumerate.series.system import Span, System, independent
+
+_NO_INNER = Span(0, 0, 0, 0, 1, 0)
+_MOST_POOLS_FOR_RANK = 30
+
+
+@dataclass(eq=False)
+class Node:
+    """One pool, or the join of two nodes."""
+
+    members: tuple[int, ...]
+    mask: int
+    keys: dict[int, Span]
+    """The rows of the state, in its order."""
+    closing: dict[int, Span]
+    """The rows whose last pools meet here."""
+    inner: Span
+    children: tuple["Node", ...] = ()
+    sweep: bool = False
+    """The second child is one variable without weights, and is added by running sums."""
+    equalities: tuple[int, ...] = ()
+    values: dict[int, float] = field(default_factory=dict)
+    """About how many states each key row has."""
+    states: float = 1
+    pairs: float = 0
+    length: float = 1
+    bits: float = 1
+    seconds: float = 0
+    """For this node and all below it."""
+
+    @property
+    def memory(self) -> float:
+        """Estimate the bytes of the table."""
+        return self.states * storage_bytes(self.length, self.bits)
+
+
+class Builder:
+    """Makes the nodes of one system for one choice of the inner row."""
+
+    def __init__(self, system: System, inner: int | None) -> None:
+        self.system, self.inner = system, inner
+        self.slopes = (0,) * len(system.pools) if inner is None else system.rows[inner].coefficients
+        self.leaves = [self._leaf(i) for i in range(len(system.pools))]
+        self.joins: dict[tuple[Node, Node], Node] = {}
+
+    def join(self, x: Node, y: Node) -> Node:
+        """Return the cheapest way to join two nodes."""
+        if (x, y) not in self.joins:
+            self.joins[x, y] = self.joins[y, x] = self._join(x, y)
+        return self.joins[x, y]
+
+    def _frame(self, members: tuple[int, ...], mask: int, spans: dict[int, Span]) -> Node:
+        inner = _NO_INNER if self.inner is None else spans.pop(self.inner)
+        closed = [r for r in spans if r != self.system.kept and not self.system.supports[r] & ~mask]
+        closing = {row: spans.pop(row) for row in closed}
+        return Node(members, mask, spans, closing, inner)
+
+    def _span(self, row: int, box: tuple[int, int], reached: tuple[int, int]) -> Span:
+        return self.system.span(row, box, reached, row not in (self.inner, self.system.kept))
+
+    def _leaf(self, i: int) -> Node:
+        pool, spans = self.system.pools[i], {}
+        for r, row in enumerate(self.system.rows):
+            a = row.coefficients[i]
+            if a or r == self.inner:
+                box = min(a * pool.lower, a * pool.upper), max(a * pool.lower, a * pool.upper)
+                spans[r] = self._span(r, box, box)
+        node = self._frame((i,), 1 << i, spans)
+        count = size(pool.upper - pool.lower + 1)
+        for r, span in node.keys.items():
+            node.values[r] = min(
+                count, size(_width(span) // abs(self.system.rows[r].coefficients[i]) + 1)
+            )
+        node.states = max(node.values.values(), default=1)
+        node.length = 1 + (count / node.states - 1) * size(abs(self.slopes[i])) * bool(
+            self.slopes[i]
+        )
+        node.bits = pool.bits(self.system.weighted)
+        work = count * 1e-6 * (1 + len(spans)) + node.states * (3e-6 + node.length * 1e-7)
+        memory = node.memory + 100 * count + 8 * node.length
+        node.seconds = within_memory(pool.seconds(self.system.weighted) + work, memory)
+        return node
+
+    def _join(self, x: Node, y: Node) -> Node:
+        spans = {}
+        inner = {} if self.inner is None else {self.inner: (x.inner, y.inner)}
+        shared = {r: (x.keys.get(r, _NO_INNER), y.keys.get(r, _NO_INNER)) for r in x.keys | y.keys}
+        for r, (p, q) in (shared | inner).items():
+            box = p.least + q.least, p.most + q.most
+            spans[r] = self._span(r, box, (p.low + q.low, p.high + q.high))
+        node = self._frame(x.members + y.members, x.mask | y.mask, spans)
+        fixed = [r for r in node.closing if self.system.rows[r].low == self.system.rows[r].high]
+        node.equalities = (*x.equalities, *y.equalities, *fixed)
+        node.bits = x.bits + y.bits
+        if self.system.weighted:
+            node.bits = min(node.bits, 1 + factorial_bits(self.system.most_sum))
+        self._estimate(node, x, y)
+        return node
+
+    def _estimate(self, node: Node, x: Node, y: Node) -> None:
+        """Fill in the size of the table, and choose how it is computed."""
+        alive = 1.0
+        for r, span in node.keys.items():
+            p, q = x.keys.get(r, _NO_INNER), y.keys.get(r, _NO_INNER)
+            node.values[r] = min(size(_width(span) + 1), x.values.get(r, 1) * y.values.get(r, 1))
+            if r in x.keys and r in y.keys:
+                alive *= size(span.high - span.low + 1) / size(p.high - p.low + q.high - q.low + 1)
+        # The part of all pairs of states that meets the closing rows.
+        meeting = prod(
+            min(1, size(span.high - span.low + 1) / max(x.values[r], y.values[r]))
+            for r, span in node.closing.items()
+        )
+        matches = max(1, x.states * y.states * meeting)
+        free, spread = self._free_rows(node)
+        node.states = max(1, min(prod(node.values[r] for r in free), matches * alive, 1e30))
+        stride = size(max(abs(self.slopes[i]) for i in node.members[-_MOST_POOLS_FOR_RANK:]))
+        grown = x.length + y.length + stride * (matches * alive / node.states - 1) - 1
+        node.length = (
+            max(1, min(size(node.inner.high - node.inner.low + 1), grown)) if spread else 1
+        )
+        if not self.system.weighted:
+            merged = max(1, matches / node.states) * min(x.length, y.length)
+            node.bits = (
+                max(x.bits, y.bits)
+                + min(x.bits, y.bits)
+                - 1
+                + int(min(merged, 1e30)).bit_length()
+                - 1
+            )
+        options = []
+        for left, right in ((x, y), (y, x)):
+            options.append((*self._pairing(node, left, right, matches, alive), False, left, right))
+            pool = self.system.pools[right.members[0]]
+            if not self.system.weighted and not right.children and pool.single and right.keys:
+                options.append((*self._sweeping(node, left, right), True, left, right))
+        seconds, node.pairs, node.sweep, left, right = min(options, key=lambda option: option[0])
+        node.children = left, right
+        node.seconds = (
+            x.seconds + y.seconds + within_memory(seconds, x.memory + y.memory + node.memory)
+        )
+
+    def _free_rows(self, node: Node) -> tuple[list[int], bool]:
+        """Find key rows that determine the others, and whether they leave the inner row free."""
+        keys = sorted(node.keys, key=node.values.__getitem__)
+        # A row with merged states does not determine its partial sum.
+        merged = [r for r in keys if node.keys[r].settled < node.keys[r].settled_high]
+        plain = [r for r in keys if r not in merged]
+        if len(node.members) > _MOST_POOLS_FOR_RANK or not (plain or node.equalities):
+            return keys, True
+        forms = [self.system.rows[r].coefficients for r in (*node.equalities, *plain)]
+        vectors = [tuple(form[i] for i in node.members) for form in (*forms, self.slopes)]
+        *new, spread = independent(vectors)[len(node.equalities) :]
+        return [r for r, free in zip(plain, new, strict=True) if free] + merged, spread
+
+    def _pairing(
+        self, node: Node, left: Node, right: Node, matches: float, alive: float
+    ) -> tuple[float, float]:
+        """Estimate the seconds and the products of a join by window sums and pairs."""
+        staying = min(
+            right.states, prod(n for r, n in right.values.items() if r not in node.closing)
+        )
+        pairs = min(matches, left.states * staying)
+        sums = min(pairs, staying * prod(left.values[r] for r in node.closing))
+        length = min(size(right.inner.high - right.inner.low + 1), right.length * matches / pairs)
+        if pairs == matches:
+            sums = 0
+        products = pairs * alive
+        seconds = (
+            (left.states + right.states) * (2e-6 + 2e-6 * len(node.closing))
+            + (sums + right.states * bool(sums)) * (1e-6 + addition_seconds(length, right.bits))
+            + pairs * 3e-7
+            + products * product_seconds((left.length, length), (left.bits, right.bits))
+            + products * 2 * addition_seconds(left.length + length, left.bits + right.bits)
+            + node.states * (4e-6 + 2 * addition_seconds(node.length, node.bits))
+        )
+        memory = 20 * products + sums * storage_bytes(length, right.bits)
+        return within_memory(seconds, memory), products
+
+    def _sweeping(self, node: Node, left: Node, right: Node) -> tuple[float, float]:
+        """Estimate the seconds of a join by running sums, which forms no product."""
+        pool = self.system.pools[right.members[0]]
+        count = size(pool.upper - pool.lower + 1)
+        widths = prod(size(span.high - span.low + 1) for span in node.closing.values())
+        merging = any(span.settled < span.settled_high for span in node.keys.values())
+        steps = left.states * count if merging else min(left.states * count, node.states * widths)
+        step = 4e-6 + 4 * addition_seconds(node.length, node.bits)
+        return (left.states + steps) * step, 0
+
+
+def _width(span: Span) -> int:
+    """Count the states of a span, less one."""
+    return span.high - span.low - max(0, span.settled_high - span.settled)

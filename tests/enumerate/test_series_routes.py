@@ -1,0 +1,96 @@
+"""Every route and every tree must be right, not only the one that the estimates choose."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from small_regions import dice, multinomial, points_of, region, regions, table
+
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.propagation import tightened
+from maxgent.enumerate.series import elimination, laurent, trees
+from maxgent.enumerate.series.job import Job
+from maxgent.enumerate.series.nodes import Builder
+from maxgent.enumerate.series.routes import routes
+from maxgent.enumerate.series.system import system_of
+from maxgent.enumerate.stopwatch import Stopwatch
+
+WATCH = Stopwatch(Control(), "test")
+
+
+def added(job, pairs):
+    sums = Counter()
+    for n, count in pairs:
+        sums[n * job.by_sum] += count
+    return {n: count for n, count in sums.items() if count}
+
+
+def expected(job):
+    return added(job, ((sum(nu), multinomial(nu) if job.weighted else 1) for nu in points_of(job.region)))
+
+
+def check_routes(given_region):
+    narrow, names = tightened(given_region), set()
+    for weighted, by_sum in [(a, b) for a in (False, True) for b in (False, True)] if narrow else ():
+        job = Job(narrow, weighted, by_sum)
+        truth = expected(job)
+        for route in routes(job):
+            if route.seconds < 0.05:
+                assert added(job, route.run(WATCH)) == truth, (route.name, weighted, by_sum)
+                names.add(route.name)
+    return names
+
+
+@settings(max_examples=300)
+@given(regions(most_bands=1) | regions(most_bands=2))
+def test_every_route_matches_brute_force(region):
+    check_routes(region)
+
+
+@pytest.mark.parametrize(
+    ("name", "example"),
+    [
+        ("power", dice(5, 19)),
+        ("power", region([9] * 3, ((-2, 0, 5), 3, 8), n=(4, 9))),
+        ("streams", region([4, 9, 3], ((-2, 1, 5), 3, 8), lower=(1, 0, 1), n=(4, 9))),
+        ("paths", region([9, 2, 5], ((2, 3, 1), None, 17), ((1, 0, 3), 4, 15))),
+        ("rational function", dice(5, 19)),
+        ("rational function", region([4, 9, 3], ((-2, 1, 5), 3, 8), lower=(1, 0, 1), n=(4, 9))),
+        ("factors", table([4, 5], [3, 3, 3])),
+        ("factors", table([3, 3], [2, 2, 2], slack=1)),
+    ],
+)
+def test_special_routes_apply(name, example):
+    assert name in check_routes(example)
+
+
+def test_a_table_with_a_bounded_cell_is_not_a_product():
+    whole = table([4, 5], [3, 3, 3])
+    bands = [(band.coefficients, band.lower, band.upper) for band in whole.bands]
+    assert "factors" not in check_routes(region([1, *whole.upper[1:]], *bands))
+
+
+@settings(max_examples=300)
+@given(regions(), st.booleans(), st.booleans(), st.randoms(use_true_random=False))
+def test_any_tree_and_inner_row_match_brute_force(region, weighted, by_sum, random):
+    narrow = tightened(region)
+    job = Job(narrow, weighted, by_sum)
+    system = system_of(job) if narrow and narrow.variables else None
+    if system is None:
+        assert points_of(region) in ([], [()])
+        return
+    small = [r for r, row in enumerate(system.rows) if max(map(abs, row.coefficients)) < 100]
+    builder = Builder(system, random.choice([*small, None]))
+    nodes = list(builder.leaves)
+    while len(nodes) > 1:
+        random.shuffle(nodes)
+        nodes.append(builder.join(nodes.pop(), nodes.pop()))
+    for root in (nodes[0], trees._least_fill(builder)):
+        assert added(job, elimination.sums_of(builder, root, WATCH)) == expected(job)
+
+
+def test_a_product_in_blocks_is_the_product(monkeypatch):
+    x, y = (laurent.laurent({k + shift: 3**k + k for k in range(400)}) for shift in (-7, 2))
+    monkeypatch.setattr(laurent, "_BLOCK_BITS", 1000)
+    assert laurent.product(x, y, 600, WATCH) == (-5, (x[1] * y[1]).truncate(606))

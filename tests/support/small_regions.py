@@ -1,0 +1,108 @@
+"""Small regions of every shape, and their points by trying the whole box."""
+
+from fractions import Fraction
+from itertools import product
+from math import factorial, prod
+
+from hypothesis import strategies as st
+
+from maxgent.enumerate.counts import Counts, Tally
+from maxgent.enumerate.region import Band, Region
+from maxgent.exact.optimum import maximize
+from maxgent.exact.problem import Problem
+from maxgent.exact.split import DistanceSplit
+
+COEFFICIENTS = [
+    st.integers(0, 1),
+    st.integers(0, 5),
+    st.integers(-4, 4),
+    st.builds(lambda big, small: big * 2**70 + small, st.integers(-1, 2), st.integers(-2, 2)),
+]
+
+
+def region(upper, *bands, lower=None, n=None):
+    """A box with bands given as (coefficients, lower, upper); `n` is the range of the sum."""
+    names = tuple(f"x{i}" for i in range(len(upper)))
+    bands = tuple(Band(tuple(a), low, high) for a, low, high in bands)
+    return Region(names, bands, tuple(lower or [0] * len(upper)), tuple(upper), *(n or (0, sum(upper))))
+
+
+def table(rows, columns, slack=0):
+    """The contingency tables whose margins are within `slack` of those given."""
+    cells = list(product(range(len(rows)), range(len(columns))))
+    bands = [
+        ([int(cell[axis] == k) for cell in cells], margin - slack, margin + slack)
+        for axis, margins in enumerate((rows, columns))
+        for k, margin in enumerate(margins)
+    ]
+    return region([min(rows[i], columns[j]) + slack for i, j in cells], *bands)
+
+
+def dice(n, pips):
+    return region([n] * 6, (range(1, 7), pips, pips), n=(n, n))
+
+
+@st.composite
+def regions(draw, most_bands=4):
+    """Bands pass near one point of the box, so that most regions are neither empty nor full."""
+    m = draw(st.sampled_from([3, 4, 5, 2, 6, 1, 0]))
+    widths = st.integers(0, [0, 30, 20, 9, 5, 4, 2][m])
+    lower = [draw(st.sampled_from([0, 0, 0, 1, 3])) for _ in range(m)]
+    upper = [low + max(draw(widths), draw(widths)) for low in lower]
+    inside = [draw(st.integers(low, high)) for low, high in zip(lower, upper, strict=True)]
+    room = st.sampled_from([0, None, 2, 0, 5, 1, -1])
+    bands, coefficients = [], draw(st.sampled_from(COEFFICIENTS))
+    for _ in range(draw(st.integers(0, most_bands))):
+        a = draw(st.lists(coefficients, min_size=m, max_size=m))
+        value, below, above = sum(map(int.__mul__, a, inside)), draw(room), draw(room)
+        bands.append((a, None if below is None else value - below, None if above is None else value + above))
+    below, above = draw(st.sampled_from([(99, 99), (0, 0), (2, 3), (99, 1), (1, 99)]))
+    return region(upper, *bands, lower=lower, n=(max(0, sum(inside) - below), sum(inside) + above))
+
+
+@st.composite
+def split_regions(draw):
+    """A box around x*, with a split that often has ties, and x* rational or not."""
+    text, upper = draw(
+        st.sampled_from(
+            [
+                ("x + y = 20", [20, 20]),
+                ("r + g = 3; g + b <= 4", [4, 4, 5]),
+                ("r + g = 4; g + b <= 6", [6, 5, 7]),
+                ("x + 2y + 3z <= 14", [12, 6, 4]),
+                ("a + b + c + d = 10; a - b >= 1", [5, 4, 4, 5]),
+            ]
+        )
+    )
+    theta = Fraction(draw(st.integers(1, 6)), draw(st.sampled_from([5, 6, 10, 18])))
+    n1 = draw(st.integers(0, sum(upper) // 2))
+    box = region(upper, n=(n1, n1 + draw(st.sampled_from([99, 0, 4]))))
+    return box, DistanceSplit(maximize(Problem.from_text(text)), theta)
+
+
+def points_of(region):
+    box = [range(low, high + 1) for low, high in zip(region.lower, region.upper, strict=True)]
+    bands = region.conditions()[len(box) :]
+    return [nu for nu in product(*box) if all(band.holds(nu) for band in bands)]
+
+
+def multinomial(nu):
+    return factorial(sum(nu)) // prod(map(factorial, nu))
+
+
+def counts_of(request, method):
+    """What `method` should answer, from the list of all points."""
+
+    def tally(points):
+        return Tally(len(points), None if request.points_only else sum(map(multinomial, points)))
+
+    def counts(points, by_sum=None):
+        if request.split is None:
+            return Counts(method, tally(points), by_sum=by_sum)
+        a = {nu for nu in points if request.split.in_a(nu)}
+        return Counts(method, tally(points), tally(a), tally(set(points) - a), by_sum)
+
+    points = points_of(request.region)
+    sums = sorted({*map(sum, points)})
+    layers = {n: counts([nu for nu in points if sum(nu) == n]) for n in sums}
+    return counts(points, layers if request.by_sum else None)
