@@ -2,7 +2,29 @@
 
 from argparse import ArgumentParser
 
+from maxgent.cli import options
+
+_FLAGS = {
+    "--all-sums": "count every n, not only ⌈s1⌉ ≤ n ≤ ⌈s2⌉",
+    "--points-only": "leave the realizations out",
+    "--by-sum": "give the counts for each sum n too",
+    "--mode": "find the count vector with the most realizations",
+    "--cross-check": "recount by a second method, and fail on a difference",
+}
+
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the command's options."""
     parser.set_defaults(verb="maxgent.api.count:count")
+    options.problem(parser)
+    options.delta(parser)
+    options.splits(parser)
+    parser.add_argument(
+        "--method",
+        choices=("auto", "walk", "series", "enclose", "barvinok"),
+        help="how to count (default: the cheapest exact method that fits the time limit)",
+    )
+    for flag, meaning in _FLAGS.items():
+        parser.add_argument(flag, action="store_true", help=meaning)
+    parser.add_argument("--width", metavar="FACTOR", help="stop enclosures once this tight")
+    options.running(parser)

@@ -2,7 +2,13 @@
 
 from argparse import ArgumentParser
 
+from maxgent.cli import options
+
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the command's options."""
     parser.set_defaults(verb="maxgent.api.points:points")
+    options.problem(parser)
+    options.delta(parser)
+    options.splits(parser)
+    parser.add_argument("--all-sums", action="store_true", help="every n, not only ⌈s1⌉ to ⌈s2⌉")

@@ -1,0 +1,139 @@
+"""Which method counts: the cheapest exact one that fits the time, or else enclosures."""
+
+import math
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib import import_module
+from time import monotonic
+
+from maxgent.enumerate import walk
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Counts, Request
+from maxgent.enumerate.progress import duration
+from maxgent.exact.errors import InputError, Undecided
+
+EXACT_METHODS = ("walk", "series", "barvinok")
+METHODS = ("auto", *EXACT_METHODS, "enclose")
+
+MOST_SUM = 10**8
+"""The largest n whose realizations are formed exactly; they can have n·log₁₀ m digits."""
+EXACT_SECONDS = 900
+"""With no time limit given, `auto` starts no exact count that should take longer."""
+ENCLOSE_SECONDS = 60
+"""With no time limit given, enclosures stop after this long…"""
+ENCLOSE_WIDTH = 1.01
+"""…and those of `count`, with no width given either, once they are this tight."""
+
+_SMALL_BOX = 3000
+_WORTH_A_JOIN = 1.5
+_WORTH_WAITING = 15
+
+
+def count(request: Request, control: Control | None = None, method: str = "auto") -> Counts:
+    """Return exact counts or, under `auto` where those are out of reach, proved enclosures."""
+    control = control or Control()
+    if control.time_limit is None and control.width is None:
+        control = replace(control, width=ENCLOSE_WIDTH)
+    return deque(_counts(request, control, method, math.inf), maxlen=1)[0]
+
+
+def refinements(
+    request: Request, control: Control | None = None, method: str = "auto"
+) -> Iterator[Counts]:
+    """Yield ever better counts, for a caller that stops when it knows enough.
+
+    A quick exact count comes alone. A slow one comes last, after enclosures for at most as long.
+    """
+    return _counts(request, control or Control(), method, _WORTH_WAITING)
+
+
+def exact_seconds(request: Request, control: Control | None = None) -> float:
+    """Estimate the time of the cheapest exact method."""
+    return min(estimates(request, control or Control()).values())
+
+
+def estimates(request: Request, control: Control, *, every: bool = False) -> dict[str, float]:
+    """Estimate each exact method; unless `every`, only those that might be the cheapest."""
+    region = request.region
+    if not request.points_only and _largest_sum(request) > MOST_SUM:
+        return {"walk": math.inf}
+    box = math.prod(high - low + 1 for low, high in zip(region.lower, region.upper, strict=True))
+    found = {}
+    if every or (box > _SMALL_BOX and not _asks_for_walk(control)):
+        for name in EXACT_METHODS[1:]:
+            found[name] = float(import_module(f"maxgent.enumerate.{name}").seconds(request))
+    joins = min(found.values(), default=math.inf) > _WORTH_A_JOIN
+    return {"walk": walk.seconds(request, control, joins=joins), **found}
+
+
+def _counts(request: Request, control: Control, method: str, patience: float) -> Iterator[Counts]:
+    if method not in METHODS:
+        raise InputError(f"method={method} is not one of {', '.join(METHODS)}")
+    if _asks_for_walk(control) and method not in ("auto", "walk"):
+        raise InputError(f"a checkpoint or a cluster serves the walk, not method={method}")
+    if method == "enclose":
+        yield from _enclosures(request, control)
+        return
+    if method != "auto" or _asks_for_walk(control):
+        yield _exact(request, control, "walk" if method == "auto" else method)
+        return
+    method, seconds = min(estimates(request, control).items(), key=lambda pair: pair[1])
+    limit, start = control.time_limit, monotonic()
+    if seconds > (limit or EXACT_SECONDS):
+        yield from _enclosures_instead(request, control, _cost(request, method, seconds))
+        return
+    if seconds > patience:
+        control.note(f"{_cost(request, method, seconds)}; trying enclosures first")
+        spare = min(seconds, ENCLOSE_SECONDS, (limit or math.inf) - seconds)
+        yield from _enclosures(request, replace(control, time_limit=spare))
+        control = replace(control, time_limit=limit and max(0, limit - monotonic() + start))
+    try:
+        yield _exact(request, control, method)
+    except Undecided:
+        if limit is None or monotonic() - start < limit:
+            raise
+        brief = replace(control, time_limit=limit / 10)
+        yield from _enclosures_instead(request, brief, f"the {method} ran out of time")
+
+
+def _exact(request: Request, control: Control, method: str) -> Counts:
+    if not request.points_only and method != "barvinok" and _largest_sum(request) > MOST_SUM:
+        raise InputError(f"{_cost(request, method, math.inf)}; use --points-only or --method enclose")
+    if method == "walk" and (seconds := walk.seconds(request, control)) > _WORTH_WAITING:
+        control.note(f"the walk should take about {duration(seconds)}")
+    counts: Counts = import_module(f"maxgent.enumerate.{method}").count(request, control)
+    return counts
+
+
+def _enclosures(request: Request, control: Control) -> Iterator[Counts]:
+    from maxgent.enumerate import enclose
+
+    if request.points_only or request.by_sum:
+        raise InputError("enclosures bound total realizations: not points, and not sum by sum")
+    if control.time_limit is None:
+        control = replace(control, time_limit=ENCLOSE_SECONDS)
+    return enclose.refinements(request, control)
+
+
+def _enclosures_instead(request: Request, control: Control, cause: str) -> Iterator[Counts]:
+    insist = "--method walk with --checkpoint or --scheduler runs it all the same"
+    if request.points_only or request.by_sum:
+        other = "--method barvinok" if request.points_only else "enclosures, without --by-sum"
+        raise Undecided(f"{cause}. Try a smaller --scale or {other}; {insist}")
+    control.note(f"{cause}; giving proved enclosures instead. Raise --time-limit for an exact count")
+    return _enclosures(request, control)
+
+
+def _cost(request: Request, method: str, seconds: float) -> str:
+    if not request.points_only and _largest_sum(request) > MOST_SUM:
+        return f"n passes {MOST_SUM:,}, the limit for exact realizations"
+    return f"the cheapest exact method, {method}, would take about {duration(seconds)}"
+
+
+def _largest_sum(request: Request) -> int:
+    return min(request.region.n2, sum(request.region.upper))
+
+
+def _asks_for_walk(control: Control) -> bool:
+    return control.checkpoint is not None

@@ -1,0 +1,43 @@
+"""How many steps each loop of a nest takes, estimated by following a sample of its nodes."""
+
+from bisect import bisect_right
+from itertools import accumulate
+from random import Random
+
+from maxgent.enumerate.walk.nest import Nest
+from maxgent.enumerate.walk.steps import Loops, limits
+
+_SAMPLE = 48
+_WIDEST = 10**60
+
+
+def sampled_widths(nest: Nest) -> list[float]:
+    """Return each loop's mean number of steps. The sample is seeded, so the answer is stable."""
+    loops, left, right = nest.loops(), nest.order.left, nest.order.right
+    random = Random(0)
+    nodes = shared = [[loops.at[form] for form in range(loops.forms)]]
+    widths = []
+    for level in range(nest.depth):
+        if level == left:
+            shared = nodes
+        width, nodes = _descend(loops, level, shared if level == right else nodes, random)
+        widths.append(width)
+    return widths
+
+
+def _descend(
+    loops: Loops, level: int, nodes: list[list[int]], random: Random
+) -> tuple[float, list[list[int]]]:
+    """Return the mean number of children of `nodes`, and an even sample of those children."""
+    ranges = [limits(loops._replace(at=[0] * (level * loops.forms) + n), level) for n in nodes]
+    starts = [0, *accumulate(max(0, high - low + 1) for low, high in ranges)]
+    total = starts[-1]
+    size = min(total, _SAMPLE)
+    steps = [loops.step[level * loops.forms + form] for form in range(loops.forms)]
+    children = []
+    for stratum in range(size):
+        child = random.randrange(total * stratum // size, total * (stratum + 1) // size)
+        parent = bisect_right(starts, child) - 1
+        t = ranges[parent][0] + child - starts[parent]
+        children.append([v + t * step for v, step in zip(nodes[parent], steps, strict=True)])
+    return min(total, _WIDEST) / max(1, len(nodes)), children

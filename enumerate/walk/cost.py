@@ -1,0 +1,97 @@
+"""What an order of loops costs. The constants are rough measurements, and only steer choices."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from maxgent.enumerate.counts import Request
+from maxgent.enumerate.walk.forms import Shape
+from maxgent.enumerate.walk.nest import Order
+
+LANES = 8
+"""Primes in one vector."""
+PRIME_BITS = 50
+_MOST_VECTORS = 8
+_TABLE_BYTES = 96 * 2**20
+_HUGE = 1e100
+
+
+def vectors_per_batch(vectors: int, table_rows: int) -> int:
+    """Split the vectors of primes into equal batches, whose tables stay small."""
+    most = max(1, min(_MOST_VECTORS, _TABLE_BYTES // (8 * LANES * table_rows)))
+    return -(-vectors // -(-vectors // most)) if vectors else 0
+
+
+def node_counts(order: Order, widths: Sequence[float]) -> list[float]:
+    """Return how often the body of each loop runs."""
+
+    def product(first: float, rest: Sequence[float]) -> list[float]:
+        return list(accumulate(rest, lambda a, b: min(a * b, _HUGE), initial=first))[1:]
+
+    outer = product(1, widths[: order.right or None])
+    return outer + (product(outer[order.left - 1], widths[order.right :]) if order.right else [])
+
+
+@dataclass(frozen=True)
+class Prices:
+    """The sizes in a request that the cost of a step depends on."""
+
+    split: bool
+    bits: float
+    """Of a point's realizations, or 0 if only points are counted."""
+    vectors: int
+    table_rows: int
+
+    @classmethod
+    def of(cls, request: Request, shape: Shape) -> "Prices":
+        """Estimate the sizes from the ranges of the factors."""
+        rows = min(sum(f.high - f.low + 1 for f in shape.factors), int(_HUGE))
+        if request.points_only:
+            return cls(request.split is not None, 0, 0, rows)
+        *variables, total = shape.factors
+        middle = [min(f.low + f.high, int(_HUGE)) / 2 + 0.5 for f in variables]
+        n, mass = min(total.high, _HUGE), sum(middle)
+        bits = 1 + n * sum(x / mass * math.log2(mass / x) for x in middle)
+        held = min(bits, 100 + rows * math.log2(n + 2))
+        return cls(request.split is not None, bits, math.ceil(held / LANES / PRIME_BITS), rows)
+
+    def plain_seconds(self, order: Order, widths: Sequence[float]) -> float:
+        """Estimate a walk in Python, which cannot join."""
+        *outer, points = node_counts(order, widths)
+        words = self.bits / 64
+        line = 12e-6 + 20e-6 * self.split + 30e-9 * words**1.5
+        point = 2.5e-6 + 6e-9 * words if self.bits and order.unit is None else 0
+        return 5e-6 * sum(outer) + line * outer[-1] + point * points
+
+    def kernel_seconds(self, order: Order, widths: Sequence[float]) -> float:
+        """Estimate a compiled walk on one core, tables included."""
+        nodes, vectors = node_counts(order, widths), self.vectors
+        batches = -(-vectors // vectors_per_batch(vectors, self.table_rows)) if vectors else 1
+        ends = {len(nodes) - 1, order.right - 1}
+        nanoseconds = self.table_rows * (4 * vectors + 1500 * self.split)
+        for level, factors in enumerate(_factors_settled(order)):
+            if level not in ends:
+                nanoseconds += nodes[level] * (8 * batches + 0.7 * factors * vectors)
+                continue
+            lines = nodes[order.left - 1 if level == order.right else level - 1]
+            nanoseconds += lines * (10 * batches + 2 * vectors)
+            if level == order.right - 1:
+                nanoseconds += nodes[level] * (5 * batches + (0.3 + 0.7 * factors) * vectors)
+            elif order.right:
+                nanoseconds += nodes[level] * (14 * batches + (1.5 + 0.7 * factors) * vectors)
+                nanoseconds += nodes[order.left - 1] * 40 * batches
+            else:
+                nanoseconds += lines * 4 * (1 + factors) * self.split * batches
+                nanoseconds += nodes[level] * 0.7 * (factors - 1) * vectors * (order.unit is None)
+        return nanoseconds * 1e-9
+
+
+def _factors_settled(order: Order) -> list[int]:
+    """Count the factors that each loop is the last to move."""
+    counts, seen = [], set[int]()
+    for vector in reversed(order.vectors):
+        moved = {j for j, step in enumerate((*vector, sum(vector))) if step}
+        counts.append(len(moved - seen))
+        seen |= moved
+    return counts[::-1]

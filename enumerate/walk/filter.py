@@ -1,0 +1,185 @@
+"""The filter's tables. Both splits compare a sum of one term for each of ν₁ … νₘ and n with 0.
+
+The *excess* of ν is at most 0 exactly on A:
+
+    η:  Σ νᵢ ln νᵢ + ((1 − η)G* − n ln n)
+    ϑ:  Σ |νᵢ − x*ᵢ| − (|n − s*| + ϑ min(n, s*))
+
+Each term is scaled by 2^bits and rounded to an integer, with an error below 1. The sums are exact,
+so an excess is off by less than m + 1.
+"""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cache, cached_property
+
+import gmpy2
+from flint import arb
+
+from maxgent.enumerate.walk.nest import MACHINE_LIMIT, Nest
+from maxgent.enumerate.walk.steps import Filter, Ints
+from maxgent.exact.balls import ball, endpoints, refine
+from maxgent.exact.errors import Undecided
+from maxgent.exact.split import DistanceSplit, EntropySplit, Split
+
+_GUARD = 32
+"""Terms are worked out with this many more bits, and an error far below half a final unit."""
+_FEWEST_BITS = 12
+_MOST_SUBSETS = 2**14
+
+
+class _OnDemand(dict[int, int]):
+    def __init__(self, entry: Callable[[int], int]) -> None:
+        self._entry = entry
+
+    def __missing__(self, row: int) -> int:
+        self[row] = value = self._entry(row)
+        return value
+
+
+class Excess:
+    """The terms of a split's excess on the ranges of a nest's factors."""
+
+    def __init__(self, nest: Nest, split: Split | None) -> None:
+        self._nest, self._split = nest, split
+        factors = nest.shape.factors
+        self._noise = len(factors)
+        self._starts = [f.low + shift for f, shift in zip(factors, nest.shifts, strict=True)]
+        size = sum(f.high for f in factors) + 2
+        if split is not None:
+            optimum = split.optimum
+            size += 2 * optimum.n_star
+            # G* ≤ n* ln m; ln < bit length; η and ϑ scale a term that is no larger than these.
+            weight = split.eta if isinstance(split, EntropySplit) else split.theta
+            size *= (size.bit_length() + optimum.m.bit_length()) * (2 + int(weight))
+        self._bits = (MACHINE_LIMIT // size).bit_length() - 1
+        self.fits_machine = self._bits >= _FEWEST_BITS or split is None
+        if not self.fits_machine:
+            self._bits = 64
+
+    def on_demand(self) -> Filter:
+        """Return a filter for Python, which works out each entry when it is first read."""
+
+        def entry(row: int) -> int:
+            factor = bisect_right(self._starts, row) - 1
+            return self._term(factor, row - self._nest.shifts[factor])
+
+        return self._filter(_OnDemand(entry), ties_only=False)
+
+    def tabulated(self) -> Filter:
+        """Return a filter with every entry, for a kernel."""
+        if self._split is None:
+            return self._filter([0], ties_only=False)
+        table = [
+            self._term(j, value)
+            for j, factor in enumerate(self._nest.shape.factors)
+            for value in range(factor.low, factor.high + 1)
+        ]
+        return self._filter(table, ties_only=self._close_calls_are_ties())
+
+    def _filter(self, table: Ints, *, ties_only: bool) -> Filter:
+        nest, split = self._nest, self._split
+        distance = isinstance(split, DistanceSplit)
+        return Filter(
+            active=int(split is not None),
+            table=table,
+            sure=self._noise if ties_only else -self._noise,
+            clear=self._noise,
+            noise=self._noise,
+            kink=self._kink + nest.shifts[-1] if distance else -1,
+            falling=int(not distance and min(nest.order.vectors[-1], default=0) >= 0),
+            hints=[0, 0, 0],
+        )
+
+    @cached_property
+    def _kink(self) -> int:
+        assert self._split is not None
+        return self._split.optimum.floor((1,) * self._split.optimum.m)
+
+    def _term(self, factor: int, value: int) -> int:
+        return (self._fine_term(factor, value) + (1 << _GUARD - 1)) >> _GUARD
+
+    @cached_property
+    def _fine_term(self) -> Callable[[int, int], int]:
+        split, m, bits = self._split, self._noise - 1, self._bits + _GUARD
+        if isinstance(split, EntropySplit):
+            level = self._fixed(lambda: [ball(1 - split.eta) * split.optimum.g])[0]
+            x_log_x = _fixed_x_log_x(bits, max(f.high for f in self._nest.shape.factors))
+            return lambda factor, v: x_log_x(v) if factor < m else level - x_log_x(v)
+        assert isinstance(split, DistanceSplit)
+        *x, s, theta_s = self._centre
+        p, q = split.theta.as_integer_ratio()
+
+        def term(factor: int, v: int) -> int:
+            fine = v << bits
+            if factor < m:
+                return abs(fine - x[factor])
+            return fine - s - fine * p // q if v <= self._kink else s - fine - theta_s
+
+        return term
+
+    @cached_property
+    def _centre(self) -> list[int]:
+        """x*, s* and ϑs*, in fixed point."""
+        split = self._split
+        assert isinstance(split, DistanceSplit)
+        optimum = split.optimum
+        return self._fixed(lambda: [*optimum.x, optimum.s, ball(split.theta) * optimum.s])
+
+    def _fixed(self, evaluate: Callable[[], list[arb]]) -> list[int]:
+        """Round real numbers to fine units, with an error below 2."""
+        unit = Fraction(1, 1 << self._bits + _GUARD)
+
+        def attempt() -> list[int] | None:
+            ends = [endpoints(value) for value in evaluate()]
+            narrow = all(upper - lower < unit for lower, upper in ends)
+            return [lower // unit for lower, _ in ends] if narrow else None
+
+        return refine(attempt, "the filter's constants")
+
+    def _close_calls_are_ties(self) -> bool:
+        """Prove, for ϑ = p/q, that an excess within twice the noise of 0 is exactly 0.
+
+        Ties can fill whole faces, and this spares asking about each. With X the sum of x* over
+        some variables, q times a true excess is an integer plus either −2qX or 2qX − ps*.
+        """
+        split = self._split
+        if not isinstance(split, DistanceSplit):
+            return False
+        optimum, (p, q) = split.optimum, split.theta.as_integer_ratio()
+        one = 1 << self._bits + _GUARD
+        close = (2 * self._noise + 1) * q << _GUARD
+        exact = [x for x in optimum.x_exact if x is not None]
+        if len(exact) == optimum.m:
+            return close * int(gmpy2.lcm(1, *(x.denominator for x in exact))) < one
+        if 2**optimum.m > _MOST_SUBSETS or 2 * close >= one:
+            return False
+        *x, s, _ = self._centre
+        slop = 2 * (2 * q * optimum.m + p)
+        sums = [0]
+        for entry in x:
+            sums += [total + 2 * q * entry for total in sums]
+        try:
+            for subset, total in enumerate(sums):
+                for shift in (0, p):
+                    nearest, rest = divmod(total - shift * s + one // 2, one)
+                    if abs(rest - one // 2) <= close + slop:
+                        form = [2 * q * (subset >> i & 1) - shift for i in range(optimum.m)]
+                        if optimum.sign(form, -nearest):
+                            return False
+        except Undecided:
+            return False
+        return True
+
+
+def _fixed_x_log_x(bits: int, largest: int) -> Callable[[int], int]:
+    """Return v ↦ 2^bits·v ln v with an error below 2, for v ≤ `largest`. MPFR rounds correctly."""
+    context = gmpy2.context(precision=bits + 2 * largest.bit_length() + 8)
+
+    @cache
+    def x_log_x(v: int) -> int:
+        mantissa, exponent = context.log(v or 1).as_mantissa_exp()
+        return int(mantissa * v << bits >> -exponent) if v > 1 else 0
+
+    return x_log_x

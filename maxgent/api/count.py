@@ -1,0 +1,155 @@
+"""The verb `count`: the points and realizations of C(δ), and of its sides A and B."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from maxgent import running
+from maxgent.api.sizes import Sizes, Vector, sizes_of
+from maxgent.enumerate import choose
+from maxgent.exact.rational import Number, spell
+from maxgent.problems import ProblemLike, load
+from maxgent.request import request_for
+from maxgent.result import Result, Table
+
+
+@dataclass(frozen=True, repr=False)
+class Count(Sizes, Result):
+    """The sizes of all, A and B, and how they were found."""
+
+    method: str
+    variables: tuple[str, ...]
+    removed: tuple[str, ...]
+    """The variables that are 0 on all of C(0), and have left the problem."""
+    n1: int
+    n2: int
+    by_sum: Mapping[int, Sizes] | None
+    cross_check: tuple[str, ...]
+    """Each method that recounted, with the fields on which it agreed."""
+    _vectors: Mapping[str, Vector | None]
+
+    @property
+    def nu_star(self) -> dict[str, int] | None:
+        """ν*, if there is a split."""
+        return found.counts if (found := self._vectors.get("nu_star")) else None
+
+    @property
+    def nu_star_realizations(self) -> int | None:
+        """#ν*, if there is a split and n* is within the limit for exact realizations."""
+        return found.realizations if (found := self._vectors.get("nu_star")) else None
+
+    @property
+    def mode(self) -> dict[str, int] | None:
+        """The count vector with the most realizations, if asked for and there is a point."""
+        return found.counts if (found := self._vectors.get("mode")) else None
+
+    @property
+    def mode_realizations(self) -> int | None:
+        """The realizations of `mode`."""
+        return found.realizations if (found := self._vectors.get("mode")) else None
+
+    def to_json(self) -> dict[str, Any]:
+        """Return what `--json` prints."""
+        data: dict[str, Any] = {
+            "method": self.method,
+            "variables": list(self.variables),
+            "removed": list(self.removed),
+            "n1": _sum_json(self.n1),
+            "n2": _sum_json(self.n2),
+            **self.sets_json(),
+        }
+        for name, vector in self._vectors.items():
+            data |= {name: None} if vector is None else vector.to_json(name)
+        if self.by_sum is not None:
+            data["by_sum"] = [{"n": n, **sizes.sets_json()} for n, sizes in self.by_sum.items()]
+        return data | ({"cross_check": list(self.cross_check)} if self.cross_check else {})
+
+    def tables(self) -> list[Table]:
+        """Return the totals, then the counts for each sum."""
+        header = ["set", "points", "realizations", "log10"]
+        rows = [[name, *size.cells()] for name, size in self.sets().items()]
+        notes = [f"removed, as forced to 0: {', '.join(self.removed)}"] * bool(self.removed)
+        for name, vector in self._vectors.items():
+            if vector is not None:
+                label = "ν*" if name == "nu_star" else name
+                rows.append([label, *vector.size.cells()])
+                notes.append(f"{label}: {vector}")
+        notes += [f"cross-checked by {line}" for line in self.cross_check]
+        title = f"method {self.method}, {spell(self.n1)} ≤ n ≤ {spell(self.n2)}"
+        tables = [Table(rows, header, title, notes)]
+        if self.by_sum is not None:
+            rows = [
+                [spell(n), name, *size.cells()]
+                for n, sizes in self.by_sum.items()
+                for name, size in sizes.sets().items()
+            ]
+            tables.append(Table(rows, ["n", *header]))
+        return tables
+
+
+def _sum_json(n: int) -> int | str:
+    """Python's JSON neither writes nor reads a number of over 4,300 digits."""
+    return n if n < 10**4000 else spell(n)
+
+
+def count(
+    problem: ProblemLike,
+    *,
+    scale: Number = 1,
+    beta: Number | None = None,
+    format: str | None = None,
+    delta: Number = 0,
+    eta: Number | None = None,
+    theta: Number | None = None,
+    method: str = "auto",
+    all_sums: bool = False,
+    points_only: bool = False,
+    by_sum: bool = False,
+    mode: bool = False,
+    cross_check: bool = False,
+    width: Number | None = None,
+    time_limit: Number | None = None,
+    threads: int | None = None,
+) -> Count:
+    """Count the integer points of C(δ) with ⌈s1⌉ ≤ n ≤ ⌈s2⌉, and their realizations.
+
+    Counts are exact, with ties in A. Where no exact method fits the time limit, `auto` gives
+    proved bounds on the logarithms instead, and `method` says so.
+
+    >>> result = count("balls", eta=0.1)
+    >>> result.A.realizations, result.B.realizations, result.nu_star_realizations
+    (1204, 1267, 504)
+    """
+    control = running.control(time_limit=time_limit, width=width, threads=threads)
+    scaled = load(problem, scale=scale, beta=beta, format=format)
+    request = request_for(scaled, delta, eta, theta, all_sums)
+    request = replace(request, points_only=points_only, by_sum=by_sum)
+    region = request.region
+    counts = choose.count(request, control, method)
+    vectors: dict[str, Vector | None] = {}
+    if request.split is not None:
+        vectors["nu_star"] = Vector.of(region.variables, request.split.optimum.nu_star)
+    if mode:
+        from maxgent.enumerate.mode import most_realizations
+
+        best = most_realizations(region, control)
+        vectors["mode"] = None if best is None else Vector.of(region.variables, best)
+    agreed: tuple[str, ...] = ()
+    if cross_check:
+        from maxgent.enumerate.cross_check import cross_check as recount
+
+        agreed = recount(request, counts, control)
+    total, sums = sizes_of(counts), counts.by_sum
+    return Count(
+        all=total.all,
+        A=total.A,
+        B=total.B,
+        method=counts.method,
+        variables=region.variables,
+        removed=tuple(name for name in scaled.variables if name not in region.variables),
+        n1=region.n1,
+        n2=region.n2,
+        by_sum=None if sums is None else {n: sizes_of(part) for n, part in sums.items()},
+        cross_check=agreed,
+        _vectors=vectors,
+    )

@@ -1,0 +1,130 @@
+"""The size of a set of count vectors, as results carry and show it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from flint import arb
+
+from maxgent.enumerate.choose import MOST_SUM
+from maxgent.enumerate.counts import Counts, Tally
+from maxgent.exact.balls import FIRST_BITS, precision
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.entropy import log_realizations, realizations
+from maxgent.exact.rational import spell
+
+_LONGEST_SHOWN = 64
+
+
+@dataclass(frozen=True, repr=False)
+class Size:
+    """One set. What the method does not know is `None`, as is the logarithm for an empty set."""
+
+    points: int | None
+    realizations: int | None
+    log10_realizations: Enclosure | None
+    maybe_empty: bool = False
+    """Enclosures found no point, so only the upper end of the logarithm is proved."""
+
+    @classmethod
+    def of(cls, tally: Tally) -> "Size":
+        """Take the logarithm of a method's tally."""
+        log10 = None
+        if tally.realizations:
+            log10 = _log10(tally.log, tally.realizations)
+        elif tally.log_bounds is not None and not tally.empty:
+            with precision(FIRST_BITS):
+                ends = (Enclosure.exactly(e) for e in (tally.log_bounds.lower, tally.log_bounds.upper))
+                lower, upper = (Enclosure.of(end.ball() / arb(10).log()) for end in ends)
+            log10 = Enclosure(lower.lower, upper.upper)
+        return cls(tally.points, tally.realizations, log10, tally.maybe_empty and not tally.empty)
+
+    def to_json(self) -> dict[str, Any]:
+        """Return the SET form, without what is not known."""
+        known = {"points": self.points, "realizations": self.realizations}
+        data: dict[str, Any] = {name: spell(n) for name, n in known.items() if n is not None}
+        if self.log10_realizations is not None:
+            data["log10_realizations"] = self.log10_realizations.to_json()
+            if self.maybe_empty:
+                data["log10_realizations"]["lower"] = "-Infinity"
+        elif self.realizations == 0:
+            data["log10_realizations"] = None
+        return data
+
+    def cells(self) -> list[str]:
+        """Return the points, the realizations and the logarithm, for a table."""
+        log10 = self.log10_realizations
+        shown = "" if log10 is None else log10.show()
+        if log10 is not None and self.maybe_empty:
+            shown = f"at most {log10.to_json(8)['upper']}, or empty"
+        return [_abridged(self.points), _abridged(self.realizations), shown]
+
+    def __repr__(self) -> str:
+        named = zip(("points", "realizations", "log10_realizations"), self.cells(), strict=True)
+        return f"Size({', '.join(f'{name}={cell}' for name, cell in named if cell)})"
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """A set and, under a split, its sides."""
+
+    all: Size
+    A: Size | None
+    B: Size | None
+
+    def sets(self) -> dict[str, Size]:
+        """Return the sets that were counted, by name."""
+        named = {"all": self.all, "A": self.A, "B": self.B}
+        return {name: size for name, size in named.items() if size is not None}
+
+    def sets_json(self) -> dict[str, Any]:
+        """Return each set in the SET form."""
+        return {name: size.to_json() for name, size in self.sets().items()}
+
+
+def sizes_of(counts: Counts) -> Sizes:
+    """Convert a method's answer."""
+    a, b = (None if side is None else Size.of(side) for side in (counts.a, counts.b))
+    return Sizes(Size.of(counts.all), a, b)
+
+
+@dataclass(frozen=True)
+class Vector:
+    """One count vector, and its size as a set."""
+
+    counts: dict[str, int]
+    size: Size
+
+    @classmethod
+    def of(cls, variables: Sequence[str], nu: Sequence[int]) -> "Vector":
+        """Name the entries, and form #ν if n is within the limit."""
+        exact = realizations(nu) if sum(nu) <= MOST_SUM else None
+        log10 = _log10(lambda: log_realizations(nu), exact)
+        return cls(dict(zip(variables, nu, strict=True)), Size(1, exact, log10))
+
+    @property
+    def realizations(self) -> int | None:
+        """#ν, if it was formed."""
+        return self.size.realizations
+
+    def to_json(self, name: str) -> dict[str, Any]:
+        """Return the vector under `name`, and its size under names that start the same way."""
+        size = {key: value for key, value in self.size.to_json().items() if key != "points"}
+        return {name: self.counts} | {f"{name}_{key}": value for key, value in size.items()}
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} = {spell(count)}" for name, count in self.counts.items())
+
+
+def _log10(natural: Callable[[], arb], number: int | None) -> Enclosure:
+    if number == 1:
+        return Enclosure.exactly(Fraction(0))
+    return Enclosure.to_digits(lambda: natural() / arb(10).log())
+
+
+def _abridged(number: int | None) -> str:
+    digits = "" if number is None else spell(number)
+    if len(digits) <= _LONGEST_SHOWN:
+        return digits
+    return f"{digits[:12]}…{digits[-12:]} ({len(digits)} digits)"
