@@ -21,4 +21,8 @@ def count(request: Request, control: Control) -> Counts:
     plan = plan_for(request, joins=True)
     if plan is None:
         return Totals(request).counts()
-    return plain.count(request, plan, control)
+    if not plan.compiled:
+        return plain.count(request, plan, control)
+    from maxgent.enumerate.walk import compiled
+
+    return compiled.count(request, plan, control)
