@@ -99,7 +99,9 @@ def _counts(request: Request, control: Control, method: str, patience: float) ->
 
 def _exact(request: Request, control: Control, method: str) -> Counts:
     if not request.points_only and method != "barvinok" and _largest_sum(request) > MOST_SUM:
-        raise InputError(f"{_cost(request, method, math.inf)}; use --points-only or --method enclose")
+        raise InputError(
+            f"{_cost(request, method, math.inf)}; use --points-only or --method enclose"
+        )
     if method == "walk" and (seconds := walk.seconds(request, control)) > _WORTH_WAITING:
         control.note(f"the walk should take about {duration(seconds)}")
     counts: Counts = import_module(f"maxgent.enumerate.{method}").count(request, control)
@@ -121,7 +123,9 @@ def _enclosures_instead(request: Request, control: Control, cause: str) -> Itera
     if request.points_only or request.by_sum:
         other = "--method barvinok" if request.points_only else "enclosures, without --by-sum"
         raise Undecided(f"{cause}. Try a smaller --scale or {other}; {insist}")
-    control.note(f"{cause}; giving proved enclosures instead. Raise --time-limit for an exact count")
+    control.note(
+        f"{cause}; giving proved enclosures instead. Raise --time-limit for an exact count"
+    )
     return _enclosures(request, control)
 
 

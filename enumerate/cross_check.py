@@ -61,7 +61,11 @@ def _compared(first: Counts, second: Counts, where: str) -> Iterator[str]:
                         f"{spell(values[0])} and {second.method} gives {spell(values[1])}"
                     )
                 yield f"{name}.{field}"
-        if _has_bounds(one) and _has_bounds(other) and None in (one.realizations, other.realizations):
+        if (
+            _has_bounds(one)
+            and _has_bounds(other)
+            and None in (one.realizations, other.realizations)
+        ):
             if _below(one, other) or _below(other, one):
                 raise Disagreement(
                     f"cross-check FAILED on {name}.realizations{where}: "
@@ -70,7 +74,9 @@ def _compared(first: Counts, second: Counts, where: str) -> Iterator[str]:
             yield f"{name}.realizations"
     if first.by_sum is not None and second.by_sum is not None:
         if first.by_sum.keys() != second.by_sum.keys():
-            raise Disagreement(f"cross-check FAILED: {first.method} and {second.method} differ on n")
+            raise Disagreement(
+                f"cross-check FAILED: {first.method} and {second.method} differ on n"
+            )
         for n, counts in first.by_sum.items():
             yield from _compared(counts, second.by_sum[n], f" at n = {n}")
 

@@ -1,11 +1,10 @@
 """Running a compiled walk: its units go to threads or a cluster, and their shares are added."""
 
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Generator
 from contextlib import closing
 from itertools import islice
 from multiprocessing.pool import ThreadPool
-from typing import Generator
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.progress import Clock
 from maxgent.enumerate.tasks import workers
-from maxgent.enumerate.walk.job import Job, Share, Sharding
+from maxgent.enumerate.walk.job import Job, Sharding, Share
 from maxgent.enumerate.walk.plan import Plan
 from maxgent.enumerate.walk.totals import Totals
 from maxgent.exact.entropy import realizations

@@ -11,7 +11,6 @@ so an excess is off by less than m + 1.
 
 from bisect import bisect_right
 from collections.abc import Callable
-from fractions import Fraction
 from functools import cache, cached_property
 
 import gmpy2
@@ -19,8 +18,9 @@ from flint import arb
 
 from maxgent.enumerate.walk.nest import MACHINE_LIMIT, Nest
 from maxgent.enumerate.walk.steps import Filter, Ints
-from maxgent.exact.balls import ball, endpoints, refine
+from maxgent.exact.balls import ball
 from maxgent.exact.errors import Undecided
+from maxgent.exact.fixed import fixed_point
 from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 _GUARD = 32
@@ -128,15 +128,8 @@ class Excess:
         return self._fixed(lambda: [*optimum.x, optimum.s, ball(split.theta) * optimum.s])
 
     def _fixed(self, evaluate: Callable[[], list[arb]]) -> list[int]:
-        """Round real numbers to fine units, with an error below 2."""
-        unit = Fraction(1, 1 << self._bits + _GUARD)
-
-        def attempt() -> list[int] | None:
-            ends = [endpoints(value) for value in evaluate()]
-            narrow = all(upper - lower < unit for lower, upper in ends)
-            return [lower // unit for lower, _ in ends] if narrow else None
-
-        return refine(attempt, "the filter's constants")
+        assert self._split is not None
+        return fixed_point(evaluate, self._bits + _GUARD, self._split.optimum.size)
 
     def _close_calls_are_ties(self) -> bool:
         """Prove, for ϑ = p/q, that an excess within twice the noise of 0 is exactly 0.

@@ -87,9 +87,7 @@ def matrix_of(vectors: Sequence[Sequence[int]]) -> fmpz_mat:
     return fmpz_mat([list(vector) for vector in vectors])
 
 
-def separate(
-    basis: Sequence[Vector], forms: Sequence[Vector]
-) -> tuple[list[Vector], list[Vector]]:
+def separate(basis: Sequence[Vector], forms: Sequence[Vector]) -> tuple[list[Vector], list[Vector]]:
     """Rebase a lattice as (vectors that move `forms`, a basis of those that keep them all)."""
     if not basis or not forms:
         return [], list(basis)

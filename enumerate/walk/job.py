@@ -10,16 +10,16 @@ from numpy.typing import NDArray
 
 from maxgent.enumerate.counts import Request
 from maxgent.enumerate.walk.compiler import as_arrays
-from maxgent.enumerate.walk.join_kernel import STRETCH, Side, count_join
-from maxgent.enumerate.walk.line_kernel import count_lines
-from maxgent.enumerate.walk.weights import LIMB_BITS, Work
 from maxgent.enumerate.walk.cost import LANES
 from maxgent.enumerate.walk.filter import Excess
 from maxgent.enumerate.walk.forms import Vector
+from maxgent.enumerate.walk.join_kernel import STRETCH, Side, count_join
+from maxgent.enumerate.walk.line_kernel import count_lines
 from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.plan import Plan
 from maxgent.enumerate.walk.residues import Residues, aligned, most_bits
 from maxgent.enumerate.walk.steps import MOST_SHARDS
+from maxgent.enumerate.walk.weights import LIMB_BITS, Work
 
 _UNIT_SECONDS = 0.25
 _FEWEST_UNITS = 16

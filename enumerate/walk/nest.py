@@ -116,7 +116,9 @@ class Nest:
             least=self.least,
             most=self.most,
             place=[places.index(j) for j in range(count)],
-            home=[min(levels[j] + 1, depth - 1) * len(forms) + places.index(j) for j in range(count)],
+            home=[
+                min(levels[j] + 1, depth - 1) * len(forms) + places.index(j) for j in range(count)
+            ],
             shard_level=-1,
             shard=0,
             shards=1,

@@ -70,7 +70,7 @@ class Orders:
             tried[subset] = rough(subset)
             to_beat = min(to_beat, 4 * tried[subset] + 0.5)
         finalists = [s for s in sorted(tried, key=rough)[:3] if rough(s) < math.inf]
-        orders = [order for subset in finalists for order in self._joins(subset)]
+        orders = [order for subset in finalists for order in self.joins(subset)]
         return min(orders, key=lambda order: self.price(order, cost), default=None)
 
     def _worth(self, seconds: float, trials: int) -> bool:
@@ -105,8 +105,11 @@ class Orders:
         moved = [form for form in forms if any(dot(form, vector) for vector in right)]
         return reduced(separate(self._lattice, moved)[1]), reduced(right)
 
-    def _joins(self, subset: frozenset[int]) -> Iterator[Order]:
+    def joins(self, subset: frozenset[int]) -> Iterator[Order]:
+        """Yield joins whose right side moves only the variables in `subset`."""
         metric, (left, right) = self._metric, self._sides(subset)
+        if not left or not right:
+            return
         shared = metric.extended([*right, *left], self._lattice)[len(left) + len(right) :]
         shared += self._outer
         yield self._joined(shared, metric.by_width(left), metric.by_width(right))

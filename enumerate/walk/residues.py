@@ -17,9 +17,9 @@ from maxgent.enumerate.region import Region
 from maxgent.enumerate.tolerance import program_of
 from maxgent.enumerate.walk.cost import LANES, PRIME_BITS, vectors_per_batch
 from maxgent.enumerate.walk.nest import Nest
+from maxgent.enumerate.walk.weights import Tables, fill_inverses, fill_products
 from maxgent.exact.balls import FIRST_BITS, ball, endpoints, precision
 from maxgent.exact.entropy import realizations
-from maxgent.enumerate.walk.weights import Tables, fill_inverses, fill_products
 
 _ROUNDS = 24
 _FINE = 2**20

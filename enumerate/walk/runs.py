@@ -127,4 +127,6 @@ def batches(request: Request) -> Iterator[Runs]:
                 starts = firsts[kept] + low[kept, None] * direction
                 yield Runs(direction, starts, (high - low)[kept], np.full(len(kept), bool(in_a)))
         records = out[:count][doubted].tolist()
-        yield from arrays(r for row in records for r in _settled(nest, request.split, plain_test, row))
+        yield from arrays(
+            r for row in records for r in _settled(nest, request.split, plain_test, row)
+        )

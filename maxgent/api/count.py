@@ -14,7 +14,7 @@ from maxgent.result import Result, Table
 
 
 @dataclass(frozen=True, repr=False)
-class Count(Sizes, Result):
+class Count(Result, Sizes):
     """The sizes of all, A and B, and how they were found."""
 
     method: str

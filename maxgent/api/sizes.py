@@ -35,7 +35,9 @@ class Size:
             log10 = _log10(tally.log, tally.realizations)
         elif tally.log_bounds is not None and not tally.empty:
             with precision(FIRST_BITS):
-                ends = (Enclosure.exactly(e) for e in (tally.log_bounds.lower, tally.log_bounds.upper))
+                ends = (
+                    Enclosure.exactly(e) for e in (tally.log_bounds.lower, tally.log_bounds.upper)
+                )
                 lower, upper = (Enclosure.of(end.ball() / arb(10).log()) for end in ends)
             log10 = Enclosure(lower.lower, upper.upper)
         return cls(tally.points, tally.realizations, log10, tally.maybe_empty and not tally.empty)

@@ -1,0 +1,171 @@
+"""Every route of the walk against the brute force."""
+
+import itertools
+from dataclasses import replace
+from fractions import Fraction
+
+import brute
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from maxgent.enumerate import walk
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Request
+from maxgent.enumerate.tolerance import region_of
+from maxgent.enumerate.walk import compiled, job, plain, runs
+from maxgent.enumerate.walk.census import sampled_widths
+from maxgent.enumerate.walk.forms import reduced, separate, shape_of
+from maxgent.enumerate.walk.nest import Nest, Order
+from maxgent.enumerate.walk.orders import Orders
+from maxgent.enumerate.walk.plan import Plan
+from maxgent.exact.optimum import maximize
+from maxgent.exact.polytope import analyse
+from maxgent.exact.problem import Problem
+from maxgent.exact.split import DistanceSplit, EntropySplit
+
+kinds = st.sampled_from([EntropySplit, DistanceSplit, None])
+
+
+def request_of(problem, delta=0, kind=None, level=None, **options):
+    split = kind and kind(maximize(problem), Fraction(level))
+    return Request(region_of(problem, Fraction(delta)), split, **options)
+
+
+def assert_right(counts, request, points):
+    assert brute.reported(counts) == brute.tallies(points, request.split)
+    if request.by_sum:
+        assert list(counts.by_sum) == sorted({sum(nu) for nu in points})
+        for n, part in counts.by_sum.items():
+            expected = brute.tallies([nu for nu in points if sum(nu) == n], request.split)
+            assert brute.reported(part) == expected
+
+
+def every_plan(request, seconds=0.02):
+    """Yield orders of each kind, whatever they cost; `seconds` sets the number of shards."""
+    shape = shape_of(request.region)
+    if shape is None:
+        return
+    m = len(shape.origin)
+    outer, lattice = separate(shape.basis, [(1,) * m] if request.by_sum else [])
+    lattice = reduced(lattice)
+    found = [Order.lines([*(lattice or [(0,) * m]), *outer], m)]
+    if lattice:
+        orders = Orders(shape, lattice, outer)
+        found.append(orders.lines(lambda order, widths: 9 + sum(widths[:-1]) - widths[-1] / 99))
+        subsets = [frozenset(s) for k in range(1, m) for s in itertools.combinations(range(m), k)]
+        joins = [order for subset in subsets for order in orders.joins(subset)]
+        found += joins[:: max(1, len(joins) // 4)]
+    for number, order in enumerate(dict.fromkeys(found)):
+        nest = Nest(shape, order, thorough=bool(number % 2))
+        yield Plan(nest, sampled_widths(nest), True, seconds)
+
+
+@given(brute.problems(top=5), brute.deltas, st.booleans())
+def test_region_is_the_printed_set(problem, delta, all_sums):
+    polytope = analyse(problem)
+    points = brute.problem_points(polytope.problem, delta, 6)
+    if not all_sums:
+        points = [nu for nu in points if polytope.s1 <= sum(nu) < polytope.s2 + 1]
+    assert brute.region_points(region_of(problem, delta, all_sums=all_sums)) == points
+
+
+@settings(max_examples=300)
+@given(brute.problems(), brute.deltas, kinds, brute.levels, st.booleans())
+def test_counts_and_points(problem, delta, kind, level, by_sum):
+    request = request_of(problem, delta, kind, level, by_sum=by_sum)
+    points = brute.region_points(request.region)
+    assert_right(walk.count(request, Control()), request, points)
+    in_a = brute.side_test(request.split) if kind else lambda nu: True
+    assert sorted(runs.points(request)) == [(nu, in_a(nu)) for nu in points]
+
+
+@settings(max_examples=150)
+@given(brute.problems(5, 5), brute.deltas, kinds, brute.levels, st.booleans())
+def test_every_plan_gives_the_same_counts(problem, delta, kind, level, by_sum):
+    request = request_of(problem, delta, kind, level, by_sum=by_sum)
+    points, answers = brute.region_points(request.region), []
+    for plan in every_plan(request):
+        if not plan.nest.order.right:
+            answers.append(plain.count(request, plan, Control()))
+        if plan.nest.fits_machine:
+            answers.append(compiled.count(request, plan, Control()))
+    assert answers or not points
+    if answers:
+        assert_right(answers[0], request, points)
+        assert all(answer == answers[0] for answer in answers)
+
+
+TIED = [
+    ("a + b + c + d + e = 15", DistanceSplit, "4/15"),
+    ("a + b + c + d <= 12", DistanceSplit, "1/3"),
+    ("a <= 6; b <= 6; c <= 6; d <= 6", EntropySplit, "1/6"),
+    ("r + g = 8; g + b <= 12; u <= 5; v + w = 6", DistanceSplit, "1/4"),
+]
+
+
+@pytest.mark.parametrize(("text", "kind", "level"), TIED)
+@pytest.mark.parametrize("certified", [True, False])
+def test_ties_with_little_room(text, kind, level, certified, monkeypatch):
+    """A right side comes in parts, and doubts overflow their buffer."""
+    monkeypatch.setattr(job, "_SIDE_BYTES", 1000)
+    monkeypatch.setattr(job, "_FIRST_DOUBTS", 0)
+    if not certified:
+        monkeypatch.setattr(job.Excess, "_close_calls_are_ties", lambda self: False)
+    request = request_of(Problem.from_text(text), 0, kind, level)
+    expected = brute.tallies(brute.region_points(request.region), request.split)
+    nudged = kind(
+        request.split.optimum, request.split.optimum.m * Fraction(-1, 10**9) + Fraction(level)
+    )
+    assert brute.tallies(brute.region_points(request.region), nudged) != expected
+    plans = list(every_plan(request))
+    assert any(plan.nest.order.right for plan in plans)
+    for plan in plans:
+        assert brute.reported(compiled.count(request, plan, Control())) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x + y <= 4000; x >= 1990; y >= 1985",
+        "x + y + z = 9000; 2990 <= x <= 3010; 1000 <= y <= 1030",
+        "x + y = 5000",
+        "3x + 2y - z = 2000; 700 <= x <= 712; 500 <= y <= 511; 20 <= w <= 25",
+    ],
+)
+@pytest.mark.parametrize("kind", [EntropySplit, DistanceSplit])
+def test_many_primes_and_threads(text, kind):
+    request = request_of(Problem.from_text(text), 0, kind, "1/500")
+    plans = list(every_plan(request))
+    expected = plain.count(request, plans[0], Control())
+    assert expected.a.points
+    assert expected.b.points
+    for plan, threads in zip(plans, itertools.cycle([1, 3])):
+        assert compiled.count(request, plan, Control(threads=threads)) == expected
+
+
+def test_points_past_64_bits():
+    request = request_of(Problem.from_text("x <= 1e17; y <= 3000"), points_only=True)
+    for plan in every_plan(request):
+        if plan.nest.order.unit == 0 and not plan.nest.order.right:
+            break
+    else:
+        shape = shape_of(request.region)
+        plan = Plan(Nest(shape, Order.lines([(1, 0), (0, 1)], 2)), [1, 3001, 1e17], True, 0.01)
+    assert compiled.count(request, plan, Control()).all.points == (10**17 + 1) * 3001
+
+
+@pytest.mark.parametrize("compile_", [False, True])
+def test_batches_list_every_point_once(compile_, monkeypatch):
+    request = request_of(Problem.from_text("a <= 6; b <= 6; c <= 6"), 0, EntropySplit, "1/6")
+    plan = replace(next(every_plan(request)), compiled=compile_)
+    monkeypatch.setattr(runs, "plan_for", lambda request, joins: plan)
+    monkeypatch.setattr(runs, "_COMPILED_LINES", 8)
+    found = [
+        (tuple((start + t * batch.direction).tolist()), bool(side))
+        for batch in runs.batches(request)
+        for start, length, side in zip(*batch[1:], strict=True)
+        for t in range(length)
+    ]
+    in_a = brute.side_test(request.split)
+    assert sorted(found) == [(nu, in_a(nu)) for nu in brute.region_points(request.region)]
