@@ -145,6 +145,8 @@ class Problem:
         if self.beta is not None:
             lines.append(f"beta: {writer.number(self.beta)}")
         lines += [writer.constraint(names, r.coefficients, r.bound, r.equality) for r in self.rows]
+        if names and not self.rows:
+            lines.append(f"{names[0]} >= 0")
         return ("; " if one_line else "\n").join(lines)
 
     def scaled(self, scale: Number) -> "Problem":

@@ -86,6 +86,8 @@ def _find(problem: ProblemLike, format: str | None) -> Problem:
 
 def _read(path: str | os.PathLike[str], format: str | None) -> Problem:
     text = read_text(path)
+    if not text.strip():
+        raise InputError(f"{name_of(path)} is empty")
     endings = [ending.lower() for ending in Path(path).suffixes]
     # LattE writes vertices just as it writes rows: only the file's name tells them apart.
     if format is None and _VERTEX_ENDINGS.intersection(endings):
@@ -95,6 +97,6 @@ def _read(path: str | os.PathLike[str], format: str | None) -> Problem:
         return _READERS[chosen or "text"](text)
     except InputError as error:
         hint = ""
-        if chosen is None and text.strip() and not _COMPARISON.search(text):
+        if chosen is None and not _COMPARISON.search(text):
             hint = f"\nThe file was read as text. --format takes {', '.join(_READERS)}."
         raise InputError(f"{name_of(path)}: {error}{hint}") from None

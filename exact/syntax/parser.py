@@ -113,7 +113,8 @@ class _Parser:
             tokens.advance()
             right = self._expressions.sum()
             for left in lefts:
-                turned = comparison == ">=" or (comparison == "=" and is_constant(left))
+                backwards = is_constant(left) and not is_constant(right)
+                turned = comparison == ">=" or (comparison == "=" and backwards)
                 form = self._expressions.difference(*((right, left) if turned else (left, right)))
                 rows.append((form, comparison == "="))
                 self._terms += len(form)

@@ -186,6 +186,12 @@ def test_text_reads_back(problem, one_line):
     assert not one_line or len(text.splitlines()) == 1
 
 
+@pytest.mark.parametrize("text", ["0x = 4", "x <= 1; 3 = 2E+3", "x >= 0", "2*_1 <= 1"])
+def test_odd_problems_read_back(text):
+    problem = Problem.from_text(text)
+    assert Problem.from_text(problem.to_text()) == problem
+
+
 @st.composite
 def expressions(draw, depth=3):
     """Draw a linear expression's text, and its value at x = 1000."""

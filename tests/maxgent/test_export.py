@@ -1,4 +1,3 @@
-import re
 import shutil
 import subprocess
 
@@ -61,7 +60,9 @@ def test_iscc_counts_the_same(problem, options, points):
 def test_normaliz_counts_the_same(tmp_path, problem, options, points):
     (tmp_path / "p.in").write_text(maxgent.export(problem, to="normaliz", **options).text)
     run("normaliz", "-x=1", tmp_path / "p.in")
-    assert re.search(r"(\d+) lattice points", (tmp_path / "p.out").read_text())[1] == str(points)
+    # Normaliz gives no count for a polytope without real points.
+    answer = (tmp_path / "p.out").read_text().replace("0 vertices of", "0 lattice points", 1)
+    assert answer.startswith(f"{points} lattice points")
 
 
 def test_the_command_prints_the_file_and_names_the_columns(cli):

@@ -51,7 +51,7 @@ def test_constraints_are_not_taken_for_a_file(text):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (b"", "p.dat: the problem is empty"),
+        (b"", "p.dat is empty"),
         (b"x <= 1\ny < 2", "p.dat: line 2, column 3"),
         ("x <= 1\ncafé <= 2".encode("latin-1"), "p.dat: line 2 is not UTF-8"),
         (TEXT.encode("utf-16"), "not UTF-8"),
