@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import cgutils, types
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 
 from maxgent.enumerate.walk import steps
@@ -23,19 +25,28 @@ _DIGEST = hashlib.sha256(
 
 def inlined(function: Function) -> Function:
     """Let kernels call a function, which is compiled into each caller."""
-    register_jitable(forceinline=True, error_model="numpy")(function)  # type: ignore[no-untyped-call]
+    register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
     return function
 
 
+class _QuickCache(FunctionCache):
+    """numba's disk cache, without first importing all that it can compile, as it usually does.
+
+    That import is half of the start-up, and a kernel that allocates nothing needs none of it.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
+
 def kernel(function: Function) -> Function:
-    """Compile a function on first use, to run without the GIL, and keep it on disk."""
+    """Compile a function on first use, and keep it on disk. It holds no GIL and cannot allocate."""
     # numba's cache watches one source file. Its file name comes from here, so this covers all.
     function.__qualname__ += f"_{_DIGEST}"
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    try:
-        compiled.enable_caching()
-    except RuntimeError:  # no folder can be written; each process then compiles for itself
-        pass
+    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
+    with suppress(RuntimeError):  # raised if no folder can be written; each process then compiles
+        compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
     return cast(Function, compiled)
 
 

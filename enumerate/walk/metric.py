@@ -1,4 +1,4 @@
-"""A float picture of a region as an ellipsoid. It guides the choice of loops and decides nothing."""
+"""A region as an ellipsoid, in floats. It guides the choice of loops and decides nothing."""
 
 import math
 from collections.abc import Sequence
@@ -96,17 +96,14 @@ def _quotient(top: int, bottom: int) -> float:
 
 
 def _central_slack(rows: Floats, offsets: Floats) -> Floats:
-    """Centre rows·y + offsets > 0 by damped Newton steps, withdrawing a loan of slack."""
+    """Centre rows·y + offsets > 0 by Newton's method, from a start that borrows slack."""
     loan = np.maximum(0, np.median(np.abs(offsets)) / 4 - offsets)
-    slack = offsets + loan
-    for _ in range(200):
-        scaled = rows / slack[:, None]
-        change = scaled @ np.linalg.lstsq(scaled, np.ones(len(slack)))[0]
-        decrement = float(np.linalg.norm(change))
-        slack = slack * (1 + change / (1 + max(0.0, -2 * float(change.min()))))
-        if not loan.any() and decrement < 0.05:
+    slack: Floats = offsets + loan
+    for _ in range(60):
+        scaled, owed = rows / slack[:, None], loan / slack
+        change = scaled @ np.linalg.lstsq(scaled, 1 + owed)[0] - owed
+        step = min(1.0, 0.7 / max(-float(change.min()), 1e-9))
+        slack, loan = np.maximum(slack * (1 + step * change), 1e-12), loan * (1 - step)
+        if np.abs(change).max() < 0.05:
             break
-        repaid = np.minimum(loan, slack * 0.7)
-        slack, loan = np.maximum(slack - repaid, 1e-12), loan - repaid
-    centred: Floats = slack
-    return centred
+    return slack

@@ -100,7 +100,7 @@ TIED = [
     ("a + b + c + d + e = 15", DistanceSplit, "4/15"),
     ("a + b + c + d <= 12", DistanceSplit, "1/3"),
     ("a <= 6; b <= 6; c <= 6; d <= 6", EntropySplit, "1/6"),
-    ("r + g = 8; g + b <= 12; u <= 5; v + w = 6", DistanceSplit, "1/4"),
+    ("r + g <= 8; g + b <= 12; u <= 5; v + w = 6", DistanceSplit, "1/4"),
 ]
 
 
@@ -135,7 +135,7 @@ def test_ties_with_little_room(text, kind, level, certified, monkeypatch):
 )
 @pytest.mark.parametrize("kind", [EntropySplit, DistanceSplit])
 def test_many_primes_and_threads(text, kind):
-    request = request_of(Problem.from_text(text), 0, kind, "1/500")
+    request = request_of(Problem.from_text(text), 0, kind, "1/5000")
     plans = list(every_plan(request))
     expected = plain.count(request, plans[0], Control())
     assert expected.a.points
