@@ -107,6 +107,8 @@ class Case:
         for name, vector in (("x", self.x), ("y", self.y)):
             if vector is not None:
                 words.append(f"--{name}={','.join(map(readable, vector))}")
+        if self.method != "auto":
+            words += ["--method", self.method]
         return shlex.join([*words, "--claim", claim])
 
     @cached_property

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import floor
-from operator import mul
 
 from flint import arb
 
@@ -14,7 +13,7 @@ from maxgent.exact.optimum import Optimum
 from maxgent.exact.problem import Problem
 from maxgent.exact.rational import readable
 from maxgent.verify.case import Case
-from maxgent.verify.verdict import Check, Real, Verdict, decided, exactly_at_most, measure
+from maxgent.verify.verdict import Check, Verdict, at_most, exactly_at_most, measure
 
 Vector = Sequence[int | Fraction]
 
@@ -73,18 +72,14 @@ def entries(point: Point) -> tuple[Fraction | Enclosure, ...]:
     return tuple(enclosed(i) if x is None else x for i, x in enumerate(point.x_exact))
 
 
-def form_is_nonnegative(
-    point: Point, a: Vector, c: int | Fraction, *, strictly: bool = False
-) -> Check:
-    """Decide a·x + c ≥ 0, or > 0, exactly. The slack is the value of the form."""
-    sign = point.sign(a, c)
-    slack = measure(form(point, a, c)) if sign else Enclosure.exactly(0)
-    return Check(decided(sign >= strictly), slack=slack)
-
-
-def form(point: Point, a: Vector, c: int | Fraction = 0) -> Real:
-    """Return the real number a·x + c."""
-    return lambda: sum((ball(k) * x for k, x in zip(a, point.x, strict=True) if k), ball(c))
+def form_at_most(point: Point, a: Vector, c: int | Fraction, bound: int | Fraction) -> Check:
+    """Decide a·x + c ≤ `bound` exactly."""
+    if not point.sign(a, c - bound):
+        return exactly_at_most(bound, bound)
+    return at_most(
+        lambda: sum((ball(k) * x for k, x in zip(a, point.x, strict=True) if k), ball(c)),
+        lambda: ball(bound),
+    )
 
 
 def within(problem: Problem, vector: Vector, delta: Fraction) -> Check:
@@ -110,7 +105,7 @@ def within(problem: Problem, vector: Vector, delta: Fraction) -> Check:
 
 def dot(a: Vector, x: Vector) -> Fraction:
     """Return a·x."""
-    return Fraction(sum(map(mul, a, x)))
+    return Fraction(sum(k * entry for k, entry in zip(a, x, strict=True) if k))
 
 
 def unit(m: int, i: int, size: int = 1) -> tuple[int, ...]:

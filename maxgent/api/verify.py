@@ -19,6 +19,9 @@ from maxgent.verify.case import Case
 from maxgent.verify.registry import Claim
 from maxgent.verify.verdict import Check, Verdict
 
+_METHODS = ("auto", "walk", "series", "enclose")
+"""The methods that give realizations."""
+
 
 @dataclass(frozen=True, repr=False)
 class Verification(Result):
@@ -57,7 +60,7 @@ class Verification(Result):
 
 def _row(check: Check) -> tuple[str, ...]:
     def side(value: Enclosure | None, log10: Enclosure | None) -> str:
-        return value.show(6) if value else f"10^{log10.show(6)}" if log10 else ""
+        return _digits(value) if value else f"10^{_digits(log10)}" if log10 else ""
 
     return (
         check.claim,
@@ -67,6 +70,14 @@ def _row(check: Check) -> tuple[str, ...]:
         side(check.slack, None),
         check.reason,
     )
+
+
+def _digits(value: Enclosure) -> str:
+    """Write six digits. A narrow enclosure of a round number has none that are certain."""
+    text = value.show(6)
+    if text.startswith("[") and value.width * 10**20 < 1:
+        return f"≈{round(float(value), 15) + 0:g}"
+    return text
 
 
 def _failure(check: Check) -> Table:
@@ -117,6 +128,8 @@ def verify(
     >>> verify(x=(3, 3), y=(2, 2), zeta=1)["lemma-2.1"].slack
     0
     """
+    if method not in _METHODS:
+        raise InputError(f"method={method} is not one of {', '.join(_METHODS)}")
     source = os.fspath(problem) if isinstance(problem, str | os.PathLike) else ""
     bounds, constraints = None, None
     if isinstance(problem, Bounds):

@@ -56,15 +56,16 @@ def test_the_threshold_is_at_least_one_and_a_missing_root_is_zero():
 def test_too_large_a_delta_names_one_that_would_do(cli):
     case = ("threshold", "network", "--theta", 0.06, "--epsilon", 1e-9, "--delta")
     found = cli(*case, 0.001, "--json").json
-    assert (found["threshold"], round(float(found["as_printed"]["lower"]))) == (None, 2391)
+    assert (found["threshold"], round(float(found["as_printed"]["lower"]))) == (None, 2392)
     assert "a delta below 0.000965700…" in found["reason"]
     assert cli(*case, 0.000965, "--json").json["threshold"]
     assert "none" in cli(*case, 0.001).out
 
 
 def test_the_repaired_theorem_5_3_does_without_the_printed_conditions():
-    found = maxgent.threshold("x = 100; y = 2", theta=0.5, epsilon=0.1)
-    assert (found.as_printed, found.threshold.lower > 1) == (None, True)
+    found = maxgent.threshold("x + y = 8", theta=3, epsilon=0.9)
+    assert (found.as_printed, found.threshold.lower >= 1) == (None, True)
+    assert "needs ϑ²" in found.reason
 
 
 def test_scale_comes_first():

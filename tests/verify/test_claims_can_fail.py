@@ -1,4 +1,4 @@
-"""Each true claim holds on a case, and fails there once a constant that it rests on is tightened."""
+"""Each true claim holds on a case, and fails there once one of its constants is tightened."""
 
 from fractions import Fraction
 from pathlib import Path
@@ -54,7 +54,7 @@ TIGHTENINGS = [
     ("proposition-3.3", BALLS, maximizer, "least_sum_floor", plus(Fraction(1, 10**9))),
     ("proposition-3.3", BALLS, maximizer, "greatest_sum_ceiling", plus(-Fraction(1, 10**9))),
     ("proposition-3.4-repaired", BALLS, constants, "rounding_reach", to(Fraction(1, 100))),
-    ("proposition-5.1", BALLS, entropy_function, "dot", plus(-1)),
+    ("proposition-5.1", {"x": (1, 2), "y": (3, 1)}, entropy_function, "dot", plus(100)),
     ("inequality-4.7", BALLS, constants, "stirling_allowance", lambda value: value / 4),
     ("inequality-4.7", BALLS, constants, "log_stirling_factor", plus(-arb(1) / 1000)),
     ("inequality-4.8", BALLS, constants, "stirling_allowance", times(0)),

@@ -7,6 +7,8 @@ from math import comb, log10
 import pytest
 
 import maxgent
+from maxgent.problems import load
+from maxgent.verify.case import Case
 from maxgent.verify.registry import claims
 from maxgent.verify.verdict import Verdict
 
@@ -75,20 +77,19 @@ def test_plain_integers_confirm_the_witnesses():
     assert coin.witness["b_realizations"] == far
     assert coin.witness["nu_star_realizations"] == comb(156, 78) < 10**9 * far
 
-    [skew] = maxgent.verify(
-        "9 x1 + 10 x2 = 190", scale=1594, delta="1/80", theta=0.1, epsilon=0.1, claim="theorem-5.2"
-    ).checks
-    assert skew.witness["b_realizations"] == comb(14956 + 17204, 14956)
-    assert skew.witness["b_realizations"] // skew.witness["nu_star_realizations"] // 10**39 in (
-        51,
-        52,
-    )
-
     [rounded] = maxgent.verify(
         "x1 = 9; 10 x1 + x2 <= 92", scale=100.1, delta="3/2500", claim="inequality-4.23"
     ).checks
     assert rounded.witness["nu_star"] == (902, 200)
     assert rounded.witness["b"] + rounded.witness["tolerance"] == Fraction("901.98108")
+
+
+def test_one_vector_of_b_outweighs_nu_star_though_the_printed_5_8_is_met():
+    case = Case(load("9 x1 + 10 x2 = 190"), Fraction(1594), Fraction(1, 80), theta=Fraction(1, 10))
+    far, (a, b) = (14956, 17204), case.optimum.nu_star
+    assert far in case.region
+    assert not case.split("theta").in_a(far)
+    assert round(comb(sum(far), far[0]) / comb(a + b, a), -39) == 5.2e40
 
 
 def test_the_third_term_of_4_26_is_below_c3():

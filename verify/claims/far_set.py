@@ -34,7 +34,10 @@ def _for_each_sum(case: Case, summand: Summand) -> Check:
         check = at_most(b.log, partial(log_bound, n), logs=True)
         return check.because(f"tightest at n = {n}", n=n, b_realizations=b.realizations)
 
-    if choose.exact_seconds(Request(region, case.split("eta"), by_sum=True)) > QUICK_SECONDS:
+    if (
+        choose.exact_seconds(Request(region, case.split("eta"), by_sum=True), case.control)
+        > QUICK_SECONDS
+    ):
         # Both summands rise from n = 2 on, so the least bound is at one of the first two sums.
         first = max(region.n1, 1)
         whole = b_stays_below(case, "eta", lambda: log_bound(first).min(log_bound(first + 1)))

@@ -7,6 +7,7 @@ a point on the bound, an argument that does not use the claim must cover them.
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import reduce
 from itertools import islice
 
 from flint import arb
@@ -129,7 +130,7 @@ def _divergence_exceeds(chi: Sequence[arb], theta: Fraction, floor: arb) -> bool
 
 
 def lemma_5_1(case: Case) -> Check:
-    """Check the bound on G over B(δ, ϑ), whatever the sum.
+    """Check the ranges of β* and γ*, and the bound on G over B(δ, ϑ), whatever the sum.
 
     G(ν) = ∇G(x*)·ν − nD(f‖χ*), and on B the triangle inequality gives ‖f − χ*‖₁ > ϑ.
     """
@@ -142,6 +143,9 @@ def lemma_5_1(case: Case) -> Check:
         return _weak_duality(case) and _divergence_exceeds(optimum.chi, theta, floor)
 
     with precision(BITS):
+        beta, largest = optimum.beta, reduce(arb.max, optimum.chi)
+        if 2 * optimum.gamma < 1 or 2 * beta > 1 or 2 * beta < 1 - largest:
+            return Check(Verdict.FAILS).because("β* or γ* is out of range", beta=Enclosure.of(beta))
         caps = {n: constants.distance_cap(optimum, delta, theta, n) for n in set(map(sum, vectors))}
         sides = ((nu, entropy(nu), caps[sum(nu)]) for nu in vectors)
         return _everywhere(sides, complete, "weak duality and merging entries in D", valid)

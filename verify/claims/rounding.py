@@ -9,7 +9,7 @@ from maxgent.verify import constants, thresholds
 from maxgent.verify.case import Case
 from maxgent.verify.hypotheses import some_tolerance, some_variable
 from maxgent.verify.registry import Claim
-from maxgent.verify.vectors import dot, entries, form_is_nonnegative, reference, show, unit, within
+from maxgent.verify.vectors import dot, entries, form_at_most, reference, show, unit, within
 from maxgent.verify.verdict import Check, Verdict, at_most, weakest
 
 
@@ -33,8 +33,8 @@ def proposition_3_1(case: Case) -> Check:
             # Where y falls to 0 before it has moved by the radius, its term drops out.
             pairs = zip((direction * a for a in row.coefficients), near_zero, strict=True)
             a = [0 if entry < 0 and stops else entry for entry, stops in pairs]
-            room = direction * row.bound + delta * beta - radius * sum(map(abs, a))
-            check = form_is_nonnegative(point, [-entry for entry in a], room)
+            limit = direction * row.bound + delta * beta
+            check = form_at_most(point, a, radius * sum(map(abs, a)), limit)
             checks.append(
                 check.because("the worst corner of the cube, for each row", row=row.coefficients)
             )
@@ -52,14 +52,13 @@ def _norm_bounds(optimum: Optimum) -> Iterator[Check]:
     n = -optimum.floor((-1,) * m)
     if sum(nu) != n:
         yield Check(Verdict.FAILS, "ν* does not sum to n*")
-    above = [optimum.sign(unit(m, i, -1), nu[i]) for i in range(m)]
-    yield form_is_nonnegative(optimum, above, reach + 1 - dot(above, nu)).because("‖ν* − x*‖₁")
-    # Multiplied by n*s*, the last bound is Σ |ν*ᵢs* − n*x*ᵢ| ≤ (3m/4)s*.
-    over = [optimum.sign([nu[i] - e for e in unit(m, i, n)]) for i in range(m)]
-    shared = reach - dot(over, nu)
-    yield form_is_nonnegative(optimum, [shared + n * sign for sign in over], 0).because(
-        "‖f* − χ*‖₁"
-    )
+    signs = [optimum.sign(unit(m, i), -nu[i]) for i in range(m)]
+    yield form_at_most(optimum, signs, -dot(signs, nu), reach + 1).because("‖ν* − x*‖₁")
+    # Multiplied by n*s*, the last bound is Σ |ν*ᵢs* − n*x*ᵢ| − (3m/4)s* ≤ 0.
+    signs = [optimum.sign([nu[i] - e for e in unit(m, i, n)]) for i in range(m)]
+    shared = dot(signs, nu) - reach
+    excess = [shared - n * sign for sign in signs]
+    yield form_at_most(optimum, excess, 0, 0).because("n*s*‖f* − χ*‖₁ − (3m/4)s*")
 
 
 def proposition_3_4(case: Case, repaired: bool) -> Check:
@@ -70,12 +69,12 @@ def proposition_3_4(case: Case, repaired: bool) -> Check:
     def from_above(i: int) -> Check:
         if repaired:
             return at_most(lambda: nu[i] - optimum.x[i], lambda: 1 + optimum.chi[i])
-        return form_is_nonnegative(optimum, unit(m, i), 1 - nu[i])
+        return form_at_most(optimum, unit(m, i, -1), nu[i], 1)
 
     checks = list(_norm_bounds(optimum))
     for i, name in enumerate(optimum.problem.variables):
-        from_below = form_is_nonnegative(optimum, unit(m, i, -1), nu[i] + 1)
-        checks.append(weakest([from_above(i), from_below]).because(f"ν* − x* at {name}"))
+        checks.append(from_above(i).because(f"ν* − x* at {name}"))
+        checks.append(form_at_most(optimum, unit(m, i), -nu[i], 1).because(f"x* − ν* at {name}"))
     check = weakest(checks)
     return check.because(f"{check.reason}, with ν* = {show(nu)}", nu_star=nu, x=entries(optimum))
 
