@@ -1,0 +1,44 @@
+"""Proved bounds on realizations that tighten with time, at sizes that no exact count reaches."""
+
+from collections.abc import Iterator
+
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Counts, Request, Tally
+from maxgent.enumerate.propagation import tightened
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.errors import InputError
+from maxgent.exact.rational import spell
+
+LARGEST_SUM = 10**12
+
+
+def refinements(request: Request, control: Control) -> Iterator[Counts]:
+    """Yield at least one enclosure of the realizations, each inside the one before.
+
+    They end once every set is within `control.width`, the time is up, or nothing is left to gain.
+    None rests on an inequality of the papers.
+    """
+    if request.points_only or request.by_sum:
+        raise InputError("method=enclose bounds total realizations: it has no points and no by_sum")
+    region, split = tightened(request.region), request.split
+    if region is None or not region.variables:
+        yield _trivial(request)
+        return
+    if region.n2 > LARGEST_SUM:
+        raise InputError(f"method=enclose takes sums up to 10^12, not n={spell(region.n2)[:40]}")
+
+    # The kernels bring in numba.
+    from maxgent.enumerate.enclose.sides import refine
+
+    yield from refine(region, split, control)
+
+
+def _trivial(request: Request) -> Counts:
+    """Answer for a region with no point, or with only the vector of no entries."""
+    none = Tally(points=0, realizations=0)
+    if request.region.variables or () not in request.region:
+        return Counts("enclose", none, *([none, none] if request.split else []))
+    one = Tally(log_bounds=Enclosure.exactly(0))
+    if request.split is None:
+        return Counts("enclose", one)
+    return Counts("enclose", one, *((one, none) if request.split.in_a(()) else (none, one)))

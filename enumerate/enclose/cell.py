@@ -1,0 +1,281 @@
+"""Bounds on the realizations in one box of a piece, and the cut that should tighten them most."""
+
+from math import inf
+
+import numpy as np
+
+from maxgent.enumerate.enclose.elementary import Floats, Ints, kernel, log, log_sum, stirling
+from maxgent.enumerate.enclose.model import Model, expand, greatest_q, padding, span
+from maxgent.enumerate.enclose.peak import peak
+from maxgent.enumerate.enclose.piece import (
+    DOUBT,
+    HIGH,
+    LOW,
+    counts_at,
+    cuts,
+    extent,
+    is_inside,
+    shrink,
+)
+from maxgent.enumerate.enclose.shell import entropy_at, is_smooth, shell_sum, slopes
+from maxgent.enumerate.enclose.tilt import (
+    at_least,
+    at_most,
+    by_multinomial_theorem,
+    penalized,
+    under_level,
+)
+
+ANY, BELOW, ABOVE = 0, -1, 1
+"""The points that count: all, those with G < level, or those with G ≥ level."""
+SETTLED, DOUBTFUL = -1, -2
+"""In place of an axis to cut: nothing is left to gain, or one point needs an exact test."""
+
+_FEW_POINTS = 32
+
+
+@kernel
+def bound_cells(
+    pieces: Floats, owners: Ints, boxes: Floats, side: int, level: float, found: Floats
+) -> None:
+    """Shrink each box, and write its row of `found`: lower, upper, axis and the cut's place.
+
+    The first two enclose the logarithm of the realizations. `level` may be off by one rounding.
+    """
+    for c in range(len(boxes)):
+        lower, upper, axis, place = _bound(pieces[owners[c]], boxes[c, 0], boxes[c, 1], side, level)
+        # An overflow gives no bound.
+        lower, upper = lower if lower < inf else -inf, upper if upper < inf else inf
+        if upper < 0.0:
+            # Every point has at least one realization.
+            lower, upper, axis = -inf, -inf, SETTLED
+        found[c, 0], found[c, 1], found[c, 2], found[c, 3] = lower, upper, axis, place
+
+
+@kernel
+def _bound(
+    piece: Floats, lo: Floats, hi: Floats, side: int, level: float
+) -> tuple[float, float, int, float]:
+    if not shrink(piece, lo, hi):
+        return -inf, -inf, SETTLED, 0.0
+    m = len(lo)
+    middle, blame, points = np.empty(m), np.zeros(m), 1.0
+    for k in range(m):
+        middle[k] = 0.5 * (lo[k] + hi[k])
+        points *= hi[k] - lo[k] + 1.0
+    if points <= _FEW_POINTS:
+        lower, upper, sure = _visit(piece, lo, hi, side, level)
+        for k in range(m):
+            if not sure and lo[k] < hi[k]:
+                return lower, upper, k, np.floor(middle[k])
+        return lower, upper, SETTLED if sure else DOUBTFUL, 0.0
+
+    lower, upper, inside = -inf, inf, is_inside(piece, lo, hi)
+    if side != ANY:
+        model = expand(piece, lo, hi, counts_at(piece, middle))
+        where = _place(piece, model, level)
+        if where == -side:
+            return -inf, -inf, SETTLED, 0.0
+        if where == side:
+            side = ANY
+        elif side == BELOW:
+            lower, upper = _below(piece, lo, hi, model, level, blame)
+            if inside and upper - lower < 4.0:
+                axis = np.argmax(blame)
+                return lower, upper, int(axis), lo[axis] + _half(model.width[axis])
+            if not inside:
+                lower = -inf
+
+    y, x, multipliers = peak(piece, lo, hi)
+    model = expand(piece, lo, hi, x)
+    above, pad = penalized(piece, lo, hi, model, multipliers)
+    highest = span(above, model.width)[1] + pad + padding(piece, abs(level))
+    if side == ABOVE and highest < level:
+        return -inf, -inf, SETTLED, 0.0
+    if side == BELOW and highest < level:
+        side = ANY
+    upper = min(upper, at_most(model, above, pad))
+    upper = min(upper, by_multinomial_theorem(piece, lo, hi, above) + pad)
+    if inside and side == ANY:
+        lower = max(lower, at_least(model))
+    if upper - lower > 1.0:
+        lower = max(lower, _near_peak(piece, lo, hi, y, x, model, side, level))
+    if upper - lower < 64.0 * model.pad:
+        return lower, upper, SETTLED, 0.0
+    axis, place = _cut(piece, lo, hi, y, model, multipliers, side, blame)
+    return lower, upper, axis, place
+
+
+@kernel
+def _visit(
+    piece: Floats, lo: Floats, hi: Floats, side: int, level: float
+) -> tuple[float, float, bool]:
+    """Add up the points one by one, and tell whether floats placed every one of them."""
+    m = len(lo)
+    y, logs = lo.copy(), np.empty((2, _FEW_POINTS))
+    count, sure = 0, True
+    while True:
+        possible, certain, rest, n = True, True, 0.0, 0.0
+        for r in range(len(piece)):
+            value = extent(piece[r], y, y)[0]
+            spare = min(value - piece[r, LOW], piece[r, HIGH] - value)
+            if spare < 0.0:
+                possible = False
+                break
+            certain = certain and spare >= piece[r, DOUBT]
+            if r < m:
+                rest, n = rest - stirling(value), n + value
+        if possible:
+            entropy = entropy_at(piece, y)
+            pad = padding(piece, 2.0 * n * log(n + 1.0) + abs(level))
+            margin = inf if side == ANY else side * (entropy - level)
+            if margin >= -pad:
+                value = entropy + stirling(n) + rest
+                certain = certain and margin > pad
+                logs[0, count], logs[1, count] = value - pad if certain else -inf, value + pad
+                count, sure = count + 1, sure and certain
+        k = 0
+        while k < m and y[k] == hi[k]:
+            y[k] = lo[k]
+            k += 1
+        if k == m:
+            return log_sum(logs[0, :count], -1.0), log_sum(logs[1, :count], 1.0), sure
+        y[k] += 1.0
+
+
+@kernel
+def _place(piece: Floats, model: Model, level: float) -> int:
+    """Return BELOW or ABOVE if the piece's points in the box are all on that side, else ANY."""
+    least, most = span(model.tangent, model.width)
+    pad = model.pad + padding(piece, abs(level))
+    if most + pad < level:
+        return BELOW
+    return ABOVE if least - greatest_q(model, model.stiff) - pad > level else ANY
+
+
+@kernel
+def _below(
+    piece: Floats, lo: Floats, hi: Floats, model: Model, level: float, blame: Floats
+) -> tuple[float, float]:
+    """Enclose the box's realizations with G < level. The lower end needs it inside the piece."""
+    upper = under_level(model, level) + padding(piece, abs(level))
+    least, most = slopes(piece, lo, hi, blame)
+    usable = True
+    for k in range(len(lo)):
+        usable = usable and most[k] - least[k] < 3.0 and extent(piece[k], lo, hi)[1] >= 0.0
+    if not usable:
+        return -inf, upper
+    for k in range(len(lo)):
+        if not is_smooth(int(model.width[k]) + 1):
+            blame[k] *= 4.0
+            usable = False
+    if not usable:
+        return -inf, upper
+    lower, closer = shell_sum(piece, lo, model, least, most, level)
+    return lower, min(upper, closer)
+
+
+@kernel
+def _bend(model: Model, k: int) -> float:
+    """Estimate the second derivative of Q along axis k, which is 1/σ² for the weights."""
+    total = 1e-30
+    for i in range(len(model.width)):
+        total += 2.0 * model.soft[i] * model.deviations[i, k] ** 2
+    return total
+
+
+@kernel
+def _near_peak(
+    piece: Floats,
+    lo: Floats,
+    hi: Floats,
+    y: Floats,
+    x: Floats,
+    model: Model,
+    side: int,
+    level: float,
+) -> float:
+    """Bound the realizations from below by those of a box around `y` that is inside the piece."""
+    m = len(lo)
+    centre, first, last = np.empty(m), np.empty(m), np.empty(m)
+    for k in range(m):
+        centre[k] = min(hi[k], max(lo[k], np.floor(y[k] + 0.5)))
+        bend = (model.tangent[k] / 3.0) ** 2 + 1e-30
+        for i in range(m):
+            bend += model.deviations[i, k] ** 2 / x[i]
+        # Jensen's bound on a Gaussian is best at ±√3 standard deviations.
+        radius = np.floor(np.sqrt(3.0 / bend) + 0.5)
+        first[k], last[k] = max(lo[k], centre[k] - radius), min(hi[k], centre[k] + radius)
+    for r in range(len(piece)):
+        row = piece[r]
+        if cuts(row, centre, centre):
+            return -inf
+        value = extent(row, centre, centre)[0]
+        _, least, most = extent(row, first, last)
+        up = min(1.0, (row[HIGH] - row[DOUBT] - value) / max(most - value, 0.5))
+        down = min(1.0, (value - row[LOW] - row[DOUBT]) / max(value - least, 0.5))
+        for k in range(m):
+            if row[k] != 0.0:
+                back, forth = (down, up) if row[k] > 0.0 else (up, down)
+                first[k] = centre[k] - np.floor(back * (centre[k] - first[k]))
+                last[k] = centre[k] + np.floor(forth * (last[k] - centre[k]))
+    if not is_inside(piece, first, last):
+        return -inf
+    small = expand(piece, first, last, x)
+    return at_least(small) if side == ANY or _place(piece, small, level) == side else -inf
+
+
+@kernel
+def _half(width: float) -> float:
+    """Return where to halve a side, less one, so that the first part has 2ᵏ or 3·2ᵏ points."""
+    half, power = 0.5 * (width + 1.0), 1.0
+    while 2.0 * power <= half:
+        power *= 2.0
+    if power > 1.0 and half > 1.25 * power:
+        power *= 2.0 if half > 1.75 * power else 1.5
+    return power - 1.0
+
+
+@kernel
+def _cut(
+    piece: Floats,
+    lo: Floats,
+    hi: Floats,
+    y: Floats,
+    model: Model,
+    multipliers: Floats,
+    side: int,
+    blame: Floats,
+) -> tuple[int, float]:
+    """Choose an axis and the last coordinate of the first part. Any choice is sound."""
+    m, width = len(lo), model.width
+    if side != BELOW:
+        for k in range(m):
+            blame[k] = _bend(model, k) * width[k] ** 2 / 12.0
+    for r in range(len(piece)):
+        _, least, most = extent(piece[r], lo, hi)
+        weight = 0.0
+        if r <= m:
+            weight = min(1.0, ((most - least) / (4.0 * max(least, 0.0) + 4.0)) ** 2)
+        if cuts(piece[r], lo, hi):
+            weight += 0.5
+        for k in range(m):
+            blame[k] += weight * abs(piece[r, k]) * width[k] / max(most - least, 1.0)
+    if side == ABOVE:
+        least, most = span(model.tangent, width)
+        for k in range(m):
+            blame[k] += abs(model.tangent[k]) * width[k] / (most - least + 1e-9)
+    axis = 0
+    for k in range(m):
+        if width[k] > 0.0 and (width[axis] == 0.0 or blame[k] > blame[axis]):
+            axis = k
+    if side != BELOW:
+        # A side that is long against the spread of the weights loses its tail, not its half.
+        slope = model.tangent[axis]
+        for r in range(len(piece)):
+            slope -= multipliers[r] * piece[r, axis]
+        keep = 1.0 + 8.0 / np.sqrt(4.0 * _bend(model, axis) + slope * slope)
+        left, right = y[axis] - lo[axis], hi[axis] - y[axis]
+        if max(left, right) > 2.0 * keep and min(left, right) > -1.0:
+            return axis, np.floor(y[axis] - keep if left > right else y[axis] + keep)
+    return axis, lo[axis] + _half(width[axis])

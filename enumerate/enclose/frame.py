@@ -1,0 +1,207 @@
+"""Lattice coordinates for a region, chosen so that boxes fit it where its realizations are.
+
+Floats steer the choice. The change of coordinates itself is exact, and one to one on integers.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import isqrt, sqrt
+from operator import mul
+from typing import TypeAlias
+
+import numpy as np
+from flint import fmpq_mat, fmpz_mat
+
+from maxgent.enumerate.enclose.elementary import Floats
+from maxgent.enumerate.propagation import extent, terms_of
+from maxgent.enumerate.region import Band, Region
+
+Vector: TypeAlias = Sequence[int]
+
+_EXACT = 2**50
+_UNIT = 2**48
+"""The length, in the metric of `_Metric`, of one standard deviation."""
+_NEAR = 4
+"""A wall within this many standard deviations of the peak is worth a coordinate."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A region as a piece and a box. Each of its points is one lattice point y of the box."""
+
+    region: Region
+    piece: Floats
+    box: Floats
+
+    def count_vector(self, y: Floats) -> tuple[int, ...]:
+        """Return ν at the lattice point `y`."""
+        rows = self.piece[: len(y)]
+        return tuple(int(count) for count in rows[:, : len(y)] @ y + rows[:, len(y)])
+
+
+def plain_frame(region: Region) -> Frame:
+    """Use ν itself as the coordinates."""
+    rows = [
+        _row(band.coefficients, 0, band, region.lower, region.upper) for band in region.conditions()
+    ]
+    return Frame(region, np.array(rows, float), np.array([region.lower, region.upper], float))
+
+
+def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | None:
+    """Make coordinates of the walls nearest to `peak`; return `None` if no integer point exists.
+
+    Equalities fix their coordinates, and the directions left over are reduced by LLL. `far_walls`
+    goes on to make coordinates of the smallest counts, for a set that reaches far from the peak.
+    """
+    m = len(peak)
+    centre = [round(x) for x in peak.tolist()]
+    metric = _Metric(
+        [[_UNIT // isqrt(x + 1) * (i == j) for j in range(m)] for i, x in enumerate(centre)]
+    )
+    origin: Vector = centre
+    free: list[Vector] = [[int(i == j) for j in range(m)] for i in range(m)]
+    conditions = region.conditions()
+    for band in conditions:
+        if band.lower is not None and band.lower == band.upper:
+            pivot, free = _eliminate(band.coefficients, free, metric)
+            origin = _reduce(origin, band.coefficients, pivot, band.lower)
+            if not band.holds(origin):
+                return None
+
+    walls = sorted((_distance(band, centre), r) for r, band in enumerate(conditions))
+    chosen = [r for distance, r in walls if distance < _NEAR]
+    if far_walls:
+        chosen += sorted(range(m), key=centre.__getitem__)
+    fitted: list[Vector] = []
+    for r in chosen:
+        a = conditions[r].coefficients
+        pivot, rest = _eliminate(a, free, metric)
+        if pivot is None:
+            continue
+        if metric.longest(rest) <= max(4 * metric.longest(free), _UNIT**2):
+            fitted, free = [*(_reduce(v, a, pivot, 0) for v in fitted), pivot], rest
+        else:
+            # The wall's own lattice is too coarse: run nearly along it instead.
+            slack = _slack(conditions[r], centre)
+            metric = _Metric([*metric.rows, [_UNIT * entry // slack for entry in a]])
+            free = metric.reduced(free)
+    basis = [*metric.shortened(fitted, free), *free]
+    (shift,) = metric.shortened([[a - b for a, b in zip(origin, centre, strict=True)]], basis)
+    origin = [a + b for a, b in zip(centre, shift, strict=True)]
+    return _frame(region, origin, basis, metric) or plain_frame(region)
+
+
+class _Metric:
+    """The length |rows·v|, in which a step of a standard deviation is about `_UNIT` long."""
+
+    def __init__(self, rows: Sequence[Vector]) -> None:
+        self.rows = rows
+        self._embedding = fmpz_mat(rows).transpose()
+
+    def longest(self, vectors: Sequence[Vector]) -> int:
+        """Return the largest squared length."""
+        if not vectors:
+            return 0
+        images = fmpz_mat(vectors) * self._embedding
+        gram = images * images.transpose()
+        return max(int(gram[k, k]) for k in range(len(vectors)))
+
+    def reduced(self, vectors: list[Vector]) -> list[Vector]:
+        """Return a basis of short vectors for the same lattice."""
+        if len(vectors) < 2:
+            return vectors
+        matrix = fmpz_mat(vectors)
+        _, change = (matrix * self._embedding).lll(transform=True)
+        return [[int(entry) for entry in row] for row in (change * matrix).tolist()]
+
+    def coordinates(self, basis: Sequence[Vector]) -> fmpq_mat:
+        """Return the matrix that takes a vector to the coordinates of its projection."""
+        images = fmpz_mat(basis) * self._embedding
+        return (images * images.transpose()).solve(images * self._embedding.transpose())
+
+    def shortened(self, vectors: list[Vector], basis: Sequence[Vector]) -> list[Vector]:
+        """Take from each vector a nearby point of the lattice of `basis`."""
+        if not vectors or not basis:
+            return vectors
+        matrix = fmpz_mat(vectors)
+        exact = matrix * self.coordinates(basis).transpose()
+        near = fmpz_mat([[entry.round() for entry in row] for row in exact.tolist()])
+        return [[int(entry) for entry in row] for row in (matrix - near * fmpz_mat(basis)).tolist()]
+
+
+def _dot(a: Vector, b: Vector) -> int:
+    return sum(map(mul, a, b))
+
+
+def _slack(band: Band, point: Vector) -> int:
+    value = _dot(band.coefficients, point)
+    ends = [abs(end - value) for end in (band.lower, band.upper) if end is not None]
+    return min(ends) + max(map(abs, band.coefficients))
+
+
+def _distance(band: Band, point: Vector) -> float:
+    """Estimate how many standard deviations of Poisson counts lie between `point` and the wall."""
+    variance = sum(a * a * (x + 1) for a, x in zip(band.coefficients, point, strict=True))
+    return sqrt(_slack(band, point) ** 2 / variance)
+
+
+def _reduce(vector: Vector, a: Vector, pivot: Vector | None, target: int) -> Vector:
+    """Add the multiple of `pivot` that brings a·vector nearest to `target`."""
+    if pivot is None:
+        return vector
+    step = _dot(a, pivot)
+    times = (2 * (target - _dot(a, vector)) + step) // (2 * step)
+    return [entry + times * change for entry, change in zip(vector, pivot, strict=True)]
+
+
+def _eliminate(
+    a: Vector, vectors: list[Vector], metric: _Metric
+) -> tuple[Vector | None, list[Vector]]:
+    """Run Euclid's algorithm until at most one vector of the basis changes the form `a`."""
+    rest = [v for v in vectors if not _dot(a, v)]
+    moving = [v for v in vectors if _dot(a, v)]
+    if not moving:
+        return None, vectors
+    while len(moving) > 1:
+        pivot, *others = sorted(moving, key=lambda v: abs(_dot(a, v)))
+        others = [_reduce(v, a, pivot, 0) for v in others]
+        rest += [v for v in others if not _dot(a, v)]
+        moving = [pivot, *(v for v in others if _dot(a, v))]
+    return moving[0], metric.reduced(rest)
+
+
+def _frame(region: Region, origin: Vector, basis: list[Vector], metric: _Metric) -> Frame | None:
+    """Write the region in ν = origin + Σ yₖ·basis[k], unless floats cannot hold that exactly."""
+    m = len(origin)
+    lo, hi = [0] * m, [0] * m
+    if basis:
+        inverse, denominator = metric.coordinates(basis).numer_denom()
+        for k, entries in enumerate(inverse.tolist()):
+            form = [int(entry) for entry in entries]
+            least, most = extent(terms_of(form), region.lower, region.upper)
+            lo[k] = (least - _dot(form, origin)) // int(denominator)
+            hi[k] = (most - _dot(form, origin)) // int(denominator)
+    rows = []
+    for r, band in enumerate(region.conditions()):
+        form = [_dot(band.coefficients, v) for v in basis] + [0] * (m - len(basis))
+        offset = _dot(band.coefficients, origin)
+        if r <= m and _size(form, offset, lo, hi) >= _EXACT:
+            return None
+        rows.append(_row(form, offset, band, lo, hi))
+    return Frame(region, np.array(rows, float), np.array([lo, hi], float))
+
+
+def _size(form: Vector, offset: int, lo: Vector, hi: Vector) -> int:
+    return abs(offset) + sum(abs(a) * max(-b, c, 1) for a, b, c in zip(form, lo, hi, strict=True))
+
+
+def _row(form: Vector, offset: int, band: Band, lo: Vector, hi: Vector) -> list[int]:
+    """Return a row of a piece. Where it is too large for floats, drop bits and widen the limits."""
+    bits = (_size(form, offset, lo, hi) // _EXACT).bit_length()
+    # Each coefficient, the offset and each limit lose less than 1.
+    error = _size([1] * len(form), 2, lo, hi) if bits else 0
+    # The forms stay within ±1.5·_EXACT, so a limit past twice that acts as it would there.
+    far = 2 * _EXACT
+    low = -far if band.lower is None else min(max(band.lower >> bits, -far), far)
+    high = far if band.upper is None else min(max(band.upper >> bits, -far), far)
+    return [*(a >> bits for a in form), offset >> bits, low - error, high + error, 2 * error]

@@ -1,0 +1,94 @@
+"""Refining a region and its two sides in turn, each helped by the other two."""
+
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from math import inf, log
+from os import cpu_count
+
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Counts
+from maxgent.enumerate.enclose.cell import ABOVE, BELOW
+from maxgent.enumerate.enclose.frontier import Rule
+from maxgent.enumerate.enclose.interval import UNKNOWN, Interval
+from maxgent.enumerate.enclose.union import EVERY_POINT, Union
+from maxgent.enumerate.orthants import orthants
+from maxgent.enumerate.region import Region
+from maxgent.exact.balls import ball
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.split import EntropySplit, Split
+
+
+def refine(region: Region, split: Split | None, control: Control) -> Iterator[Counts]:
+    """Yield nested enclosures for a region that is `tightened` and has a variable."""
+    start = shown = time.monotonic()
+    goal = log(control.width or 1) - 1e-12
+    deadline = start + (inf if control.time_limit is None else control.time_limit)
+    with ThreadPoolExecutor(control.threads or cpu_count()) as pool:
+        unions = _unions(region, split, pool)
+        known = dict.fromkeys(unions, UNKNOWN)
+        for union in unions.values():
+            union.step()
+        reported = 0
+        while True:
+            known = _combined(known, unions)
+            shares = _shares(known, unions, goal)
+            now, work = time.monotonic(), sum(union.work for union in unions.values())
+            last = not shares or now >= deadline
+            if last or work > 1.15 * reported or now > shown + 0.25:
+                control.progress(_progress(known))
+                yield Counts("enclose", **{name: known[name].tally() for name in known})
+                shown, reported = time.monotonic(), work
+            if last:
+                return
+            unions[min(shares, key=lambda name: unions[name].work / shares[name])].step()
+
+
+def _unions(region: Region, split: Split | None, pool: Executor) -> dict[str, Union]:
+    unions = {"all": Union(region, [region], EVERY_POINT, pool)}
+    if isinstance(split, EntropySplit):
+        level = float(Enclosure.to_digits(lambda: ball(1 - split.eta) * split.optimum.g, 20))
+        unions["a"] = Union(region, [region], Rule(ABOVE, level, split.in_a), pool)
+        unions["b"] = Union(
+            region, [region], Rule(BELOW, level, lambda nu: not split.in_a(nu)), pool
+        )
+    elif split is not None:
+        unions["a"] = Union(region, (part.a for part in orthants(region, split)), EVERY_POINT, pool)
+        unions["b"] = Union(region, (part.b for part in orthants(region, split)), EVERY_POINT, pool)
+    return unions
+
+
+def _combined(known: dict[str, Interval], unions: dict[str, Union]) -> dict[str, Interval]:
+    """Intersect what was known with each set's own bounds, and with #A + #B = #all."""
+    known = {name: known[name] & union.bounds for name, union in unions.items()}
+    if "b" in known:
+        known["all"] &= known["a"] + known["b"]
+        known["a"] &= known["all"] - known["b"]
+        known["b"] &= known["all"] - known["a"]
+    return known
+
+
+def _shares(known: dict[str, Interval], unions: dict[str, Union], goal: float) -> dict[str, float]:
+    """Divide the effort among the sets that can still bring a width down to the goal."""
+    widths = {name: interval.width for name, interval in known.items()}
+    if max(widths.values()) <= max(goal, 0):
+        return {}
+    shares = {"all": 1.0}
+    if "b" in known:
+        whole, a, b = widths["all"], widths["a"], widths["b"]
+        negligible = known["b"].upper < known["all"].lower - 3
+        shares["all"] = 1.0 if whole > max(goal, b / 2) else 0.05
+        # While B is a small part, A is best had by subtraction.
+        if a > goal and (not negligible or unions["all"].finished):
+            shares["a"] = 1.0 if a > max(b, 2 * whole) else 0.05
+        if b > goal or not negligible:
+            shares["b"] = 4.0 if b > goal else 0.5
+    return {name: share for name, share in shares.items() if not unions[name].finished}
+
+
+def _progress(known: dict[str, Interval]) -> str:
+    name, interval = ("B", known["b"]) if "b" in known else ("all", known["all"])
+    if interval.upper == -inf:
+        return f"enclosing: {name} is empty"
+    lower = f"10^{interval.lower / log(10):.3f}" if interval.lower > -inf else "0"
+    return f"enclosing: {lower} ≤ #{name} ≤ 10^{interval.upper / log(10):.3f}"
