@@ -36,9 +36,9 @@ def refinements(request: Request, control: Control) -> Iterator[Counts]:
 def _trivial(request: Request) -> Counts:
     """Answer for a region with no point, or with only the vector of no entries."""
     none = Tally(points=0, realizations=0)
-    if request.region.variables or () not in request.region:
-        return Counts("enclose", none, *([none, none] if request.split else []))
-    one = Tally(log_bounds=Enclosure.exactly(0))
+    empty = bool(request.region.variables) or () not in request.region
+    whole = none if empty else Tally(log_bounds=Enclosure.exactly(0))
     if request.split is None:
-        return Counts("enclose", one)
-    return Counts("enclose", one, *((one, none) if request.split.in_a(()) else (none, one)))
+        return Counts("enclose", whole)
+    a, b = (whole, none) if empty or request.split.in_a(()) else (none, whole)
+    return Counts("enclose", whole, a, b)

@@ -81,8 +81,8 @@ def _bound(
         elif side == BELOW:
             lower, upper = _below(piece, lo, hi, model, level, blame)
             if inside and upper - lower < 4.0:
-                axis = np.argmax(blame)
-                return lower, upper, int(axis), lo[axis] + _half(model.width[axis])
+                axis = int(np.argmax(blame))
+                return lower, upper, axis, lo[axis] + _half(model.width[axis])
             if not inside:
                 lower = -inf
 

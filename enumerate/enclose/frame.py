@@ -70,6 +70,8 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
 
     walls = sorted((_distance(band, centre), r) for r, band in enumerate(conditions))
     chosen = [r for distance, r in walls if distance < _NEAR]
+    # Walls with small coefficients go first, since they spoil no others.
+    chosen.sort(key=lambda r: max(map(abs, conditions[r].coefficients)).bit_length() // 3)
     if far_walls:
         chosen += sorted(range(m), key=centre.__getitem__)
     fitted: list[Vector] = []
@@ -78,11 +80,15 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
         pivot, rest = _eliminate(a, free, metric)
         if pivot is None:
             continue
-        if metric.longest(rest) <= max(4 * metric.longest(free), _UNIT**2):
+        (pivot,) = metric.shortened([pivot], rest)
+        slack, distance = _slack(conditions[r], centre), _distance(conditions[r], centre)
+        coarse = metric.longest(rest) > max(4 * metric.longest(free), _UNIT**2)
+        # The way to the wall along the pivot, in standard deviations, against the shortest way.
+        detour = metric.longest([pivot]) * slack**2 // (_dot(a, pivot) * _UNIT) ** 2
+        if not coarse and detour <= max(1, 16 * m * distance**2):
             fitted, free = [*(_reduce(v, a, pivot, 0) for v in fitted), pivot], rest
         else:
-            # The wall's own lattice is too coarse: run nearly along it instead.
-            slack = _slack(conditions[r], centre)
+            # The wall's own lattice does not suit: run nearly along it instead.
             metric = _Metric([*metric.rows, [_UNIT * entry // slack for entry in a]])
             free = metric.reduced(free)
     basis = [*metric.shortened(fitted, free), *free]
@@ -111,22 +117,31 @@ class _Metric:
         if len(vectors) < 2:
             return vectors
         matrix = fmpz_mat(vectors)
-        _, change = (matrix * self._embedding).lll(transform=True)
-        return [[int(entry) for entry in row] for row in (change * matrix).tolist()]
+        _, change = (matrix * self._embedding).lll(True)
+        return _vectors(change * matrix)
 
-    def coordinates(self, basis: Sequence[Vector]) -> fmpq_mat:
-        """Return the matrix that takes a vector to the coordinates of its projection."""
+    def coordinates(self, basis: Sequence[Vector]) -> tuple[list[Vector], int]:
+        """Return the forms that give a projection's coordinates, and their denominator."""
         images = fmpz_mat(basis) * self._embedding
-        return (images * images.transpose()).solve(images * self._embedding.transpose())
+        exact = (images * images.transpose()).solve(images * self._embedding.transpose())
+        forms, denominator = fmpq_mat(exact).numer_denom()
+        return _vectors(forms), int(denominator)
 
     def shortened(self, vectors: list[Vector], basis: Sequence[Vector]) -> list[Vector]:
         """Take from each vector a nearby point of the lattice of `basis`."""
         if not vectors or not basis:
             return vectors
-        matrix = fmpz_mat(vectors)
-        exact = matrix * self.coordinates(basis).transpose()
-        near = fmpz_mat([[entry.round() for entry in row] for row in exact.tolist()])
-        return [[int(entry) for entry in row] for row in (matrix - near * fmpz_mat(basis)).tolist()]
+        forms, denominator = self.coordinates(basis)
+        near = [[_nearest(_dot(form, v), denominator) for form in forms] for v in vectors]
+        return _vectors(fmpz_mat(vectors) - fmpz_mat(near) * fmpz_mat(basis))
+
+
+def _vectors(matrix: fmpz_mat) -> list[Vector]:
+    return [[int(entry) for entry in row] for row in matrix.tolist()]
+
+
+def _nearest(numerator: int, denominator: int) -> int:
+    return (2 * numerator + denominator) // (2 * denominator)
 
 
 def _dot(a: Vector, b: Vector) -> int:
@@ -149,8 +164,7 @@ def _reduce(vector: Vector, a: Vector, pivot: Vector | None, target: int) -> Vec
     """Add the multiple of `pivot` that brings a·vector nearest to `target`."""
     if pivot is None:
         return vector
-    step = _dot(a, pivot)
-    times = (2 * (target - _dot(a, vector)) + step) // (2 * step)
+    times = _nearest(target - _dot(a, vector), _dot(a, pivot))
     return [entry + times * change for entry, change in zip(vector, pivot, strict=True)]
 
 
@@ -175,12 +189,11 @@ def _frame(region: Region, origin: Vector, basis: list[Vector], metric: _Metric)
     m = len(origin)
     lo, hi = [0] * m, [0] * m
     if basis:
-        inverse, denominator = metric.coordinates(basis).numer_denom()
-        for k, entries in enumerate(inverse.tolist()):
-            form = [int(entry) for entry in entries]
+        forms, denominator = metric.coordinates(basis)
+        for k, form in enumerate(forms):
             least, most = extent(terms_of(form), region.lower, region.upper)
-            lo[k] = (least - _dot(form, origin)) // int(denominator)
-            hi[k] = (most - _dot(form, origin)) // int(denominator)
+            lo[k] = (least - _dot(form, origin)) // denominator
+            hi[k] = (most - _dot(form, origin)) // denominator
     rows = []
     for r, band in enumerate(region.conditions()):
         form = [_dot(band.coefficients, v) for v in basis] + [0] * (m - len(basis))

@@ -102,31 +102,31 @@ class Frontier:
         """Whether cutting the open cells could no longer narrow the bounds by a hundredth."""
         return not self._size or self.largest_gap + np.log(self._size) < self._closed.gap - 5
 
-    def add(self, frames: Sequence[Frame]) -> None:
-        """Take in more pieces."""
+    def add(self, frames: Sequence[Frame], uppers: Sequence[float]) -> None:
+        """Take in more pieces, each with an upper bound that is already known."""
         owners = len(self._frames) + np.arange(len(frames))
         self._frames += frames
         self._pieces = np.concatenate([self._pieces, stacked(frames, self._pieces.shape[1])])
         boxes = np.array([frame.box for frame in frames])
-        self._keep(bounded(self._pieces, owners, boxes, self._rule, self._pool))
+        self._keep(owners, boxes, np.array(uppers))
 
     def refine(self) -> int:
         """Cut in two the cells that leave most uncertain, and return how many cells came of it."""
         gaps = self._gaps[: self._size]
-        chosen = np.flatnonzero(gaps >= gaps.max() - 5)
-        count = min(self._batch, 16 + self._size // 4)
-        if len(chosen) > count:
-            chosen = chosen[np.argpartition(gaps[chosen], -count)[-count:]]
-        owners, boxes, found = (np.repeat(array, 2, axis=0) for array in self._remove(chosen))
+        # A round costs as much as a few cells, so it is never worth less.
+        leading = max(4, int(np.count_nonzero(gaps >= gaps.max() - 5)))
+        count = min(leading, self._batch, 16 + self._size // 4, self._size)
+        chosen = np.argpartition(gaps, -count)[-count:]
+        owners, boxes, found = self._remove(chosen).take(np.arange(2 * len(chosen)) // 2)
         first = np.arange(0, len(owners), 2)
         axes, places = found[first, _AXIS].astype(np.int64), found[first, _PLACE]
         boxes[first, 1, axes], boxes[first + 1, 0, axes] = places, places + 1
-        halves = bounded(self._pieces, owners, boxes, self._rule, self._pool)
-        np.minimum(halves.found[:, _UPPER], found[:, _UPPER], out=halves.found[:, _UPPER])
-        self._keep(halves)
+        self._keep(owners, boxes, found[:, _UPPER])
         return len(owners)
 
-    def _keep(self, cells: Cells) -> None:
+    def _keep(self, owners: Ints, boxes: Floats, uppers: Floats) -> None:
+        cells = bounded(self._pieces, owners, boxes, self._rule, self._pool)
+        np.minimum(cells.found[:, _UPPER], uppers, out=cells.found[:, _UPPER])
         axes = cells.found[:, _AXIS]
         for c in np.flatnonzero(axes == DOUBTFUL):
             frame = self._frames[cells.owners[c]]

@@ -37,7 +37,8 @@ def refine(region: Region, split: Split | None, control: Control) -> Iterator[Co
             last = not shares or now >= deadline
             if last or work > 1.15 * reported or now > shown + 0.25:
                 control.progress(_progress(known))
-                yield Counts("enclose", **{name: known[name].tally() for name in known})
+                tallies = {name: interval.tally() for name, interval in known.items()}
+                yield Counts("enclose", tallies["all"], tallies.get("a"), tallies.get("b"))
                 shown, reported = time.monotonic(), work
             if last:
                 return

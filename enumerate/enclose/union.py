@@ -90,19 +90,21 @@ class Union:
             del self._waiting[MOST_REGIONS // 2 :]
 
     def _promote(self) -> None:
-        frames = []
+        frames, uppers = [], []
         floor = -self._waiting[0][0] - 2
         while self._waiting and -self._waiting[0][0] > floor and len(frames) < _REGIONS_AT_ONCE:
-            region = heapq.heappop(self._waiting)[2]
+            key, _, region = heapq.heappop(self._waiting)
             plain = plain_frame(region)
             _, x, _ = peak(plain.piece, *plain.box)
             x = np.clip(np.nan_to_num(x), *plain.box)
             frame = fitted_frame(region, x, far_walls=self._rule.side == BELOW)
-            frames += [frame] if frame else []
+            if frame is not None:
+                frames.append(frame)
+                uppers.append(-key)
             self.work += 128
             self._room -= 1
         if frames:
-            self._frontier.add(frames)
+            self._frontier.add(frames, uppers)
 
 
 EVERY_POINT = Rule(ANY, 0.0, lambda _: True)
