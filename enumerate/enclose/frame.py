@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt, sqrt
 from operator import mul
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
@@ -124,7 +124,7 @@ class _Metric:
         """Return the forms that give a projection's coordinates, and their denominator."""
         images = fmpz_mat(basis) * self._embedding
         exact = (images * images.transpose()).solve(images * self._embedding.transpose())
-        forms, denominator = fmpq_mat(exact).numer_denom()
+        forms, denominator = cast(fmpq_mat, exact).numer_denom()
         return _vectors(forms), int(denominator)
 
     def shortened(self, vectors: list[Vector], basis: Sequence[Vector]) -> list[Vector]:

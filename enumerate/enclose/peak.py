@@ -81,7 +81,7 @@ def peak(piece: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]
     multipliers = np.zeros(len(piece))
     for w in range(count):
         if owner[w] != 0.0:
-            multipliers[int(abs(owner[w])) - 1] += np.sign(owner[w]) * min(force[w], 1e6)
+            multipliers[int(abs(owner[w])) - 1] += np.sign(owner[w]) * force[w]
     for i in range(m):
         x[i] = max(0.25, x[i] - 0.5)
     return y, x, multipliers

@@ -84,7 +84,7 @@ def by_multinomial_theorem(piece: Floats, lo: Floats, hi: Floats, above: Floats)
         width[k] = hi[k] - lo[k]
     _, least, most = extent(piece[m], lo, hi)
     sums = min(most, piece[m, HIGH]) - max(least, piece[m, LOW]) + 1.0
-    return span(above, width)[1] + log(max(float(sums), 1.0))
+    return float(span(above, width)[1] + log(max(sums, 1.0)))
 
 
 @kernel

@@ -10,7 +10,7 @@ import numpy as np
 
 from maxgent.enumerate.enclose.cell import ANY, BELOW
 from maxgent.enumerate.enclose.elementary import log_sum
-from maxgent.enumerate.enclose.frame import fitted_frame, plain_frame
+from maxgent.enumerate.enclose.frame import Frame, fitted_frame, plain_frame
 from maxgent.enumerate.enclose.frontier import Frontier, Rule, bounded, stacked
 from maxgent.enumerate.enclose.interval import EMPTY, UNKNOWN, Interval
 from maxgent.enumerate.enclose.peak import peak
@@ -90,7 +90,8 @@ class Union:
             del self._waiting[MOST_REGIONS // 2 :]
 
     def _promote(self) -> None:
-        frames, uppers = [], []
+        frames: list[Frame] = []
+        uppers = []
         floor = -self._waiting[0][0] - 2
         while self._waiting and -self._waiting[0][0] > floor and len(frames) < _REGIONS_AT_ONCE:
             key, _, region = heapq.heappop(self._waiting)
