@@ -13,7 +13,8 @@ from flint import arb
 from maxgent.exact.balls import FIRST_BITS, MOST_BITS, ball, precision
 from maxgent.exact.errors import Undecided
 from maxgent.exact.maximum.face import Face
-from maxgent.exact.maximum.search import Imprecise, search
+from maxgent.exact.maximum.search import search
+from maxgent.exact.maximum.steps import Imprecise
 from maxgent.exact.maximum.system import Guess, System
 
 

@@ -59,10 +59,10 @@ def _cheapest(certificate: Certificate, prices: dict[int, Fraction]) -> tuple[di
     ]
     vertex = LinearProgram(rows, len(parts)).minimize([prices[i] for i, _ in parts])
     rests = [value - ball(bound) for value, bound in zip(own, below, strict=True)]
-    chosen = dict(zip(basis, rests, strict=True))
-    # What should be 0 comes out as large as the rounding of λ; this keeps it from showing digits.
-    blur = arb(0, max(rest.abs_upper() for rest in rests) * 2**16)
+    chosen = {i: rest for i, rest in zip(basis, rests, strict=True) if not rest.is_zero()}
     for (i, sign), amount in zip(parts, vertex.point, strict=True):
         if amount:
-            chosen[i] = chosen.get(i, arb(0)) + ball(sign * amount) + blur
-    return chosen, dot([*map(ball, vertex.duals)], own)
+            chosen[i] = chosen.get(i, arb(0)) + ball(sign * amount)
+    # What should be 0 comes out as large as the rounding of λ; this keeps it from showing digits.
+    blur = arb(0, max(rest.abs_upper() for rest in rests) * 2**16)
+    return {i: value + blur for i, value in chosen.items()}, dot([*map(ball, vertex.duals)], own)

@@ -15,7 +15,7 @@ from flint import arb, arb_mat, ctx
 
 from maxgent.exact.balls import MOST_BITS, precision
 from maxgent.exact.errors import Undecided
-from maxgent.exact.maximum.search import Imprecise, solve_roughly
+from maxgent.exact.maximum.steps import Imprecise, solve_roughly
 from maxgent.exact.maximum.system import Equations, Guess, System, column
 
 _TRIES = 6

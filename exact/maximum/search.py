@@ -13,14 +13,11 @@ Only midpoints of balls are used here, and nothing here is trusted.
 
 from collections.abc import Sequence
 
-from flint import arb, arb_mat, ctx
+from flint import arb, ctx
 
 from maxgent.exact.balls import ball
-from maxgent.exact.maximum.system import Equations, Guess, System, column, dot
-
-
-class Imprecise(Exception):
-    """The working precision is too low for this problem."""
+from maxgent.exact.maximum.steps import Imprecise, solve_roughly, step_length
+from maxgent.exact.maximum.system import Equations, Guess, System, dot
 
 
 def search(system: System, log_s2: arb) -> Guess:
@@ -32,7 +29,8 @@ class _Search:
     def __init__(self, system: System, log_s2: arb) -> None:
         self._system = system
         self._tolerance = arb(2) ** -(ctx.prec // 4)
-        self._steps_left = 200 + ctx.prec // 4 + 20 * len(system.forms)
+        self._damping = 1 + self._tolerance**3
+        self._steps_left = 200 + 2 * ctx.prec + 20 * len(system.forms)
         self._log_s2 = self._log_sum = log_s2.mid()
         equalities = [i for i, equality in enumerate(system.equalities) if equality]
         self._inequalities = Equations(
@@ -85,7 +83,11 @@ class _Search:
         self._steps_left -= 1
         if self._steps_left < 0:
             raise Imprecise
-        return solve_roughly(self._equations.curvature(chi), right)
+        matrix = self._equations.curvature(chi)
+        # On the way, so many entries of χ may vanish that the matrix turns singular.
+        for i in range(len(right)):
+            matrix[i, i] *= self._damping
+        return solve_roughly(matrix, right)
 
     def _project(self) -> list[arb]:
         """Minimise φ at the present s, and return χ."""
@@ -113,7 +115,7 @@ class _Search:
         limit = min(limits.values(), default=arb.pos_inf())
         length = arb(1)
         if size > 1 / 4:
-            length = _length(chi, falls, dot(targets, direction), size, limit)
+            length = step_length(chi, falls, dot(targets, direction), limit)
         return size if self._advance(direction, length) else None
 
     def _limits(self, direction: Sequence[arb]) -> dict[int, arb]:
@@ -166,38 +168,3 @@ class _Search:
             self._advance(direction, length)
             self._activate(self._active | {violated[0]: length})
         return bool(entering) or may_swap
-
-
-def solve_roughly(matrix: arb_mat, right: Sequence[arb]) -> list[arb]:
-    """Solve a linear system in floating point, or raise `Imprecise`."""
-    solution = matrix.solve(column(right), nonstop=True, algorithm="approx").mid().entries()
-    if not all(entry.is_finite() for entry in solution):
-        raise Imprecise
-    return list(solution)
-
-
-def _length(chi: Sequence[arb], falls: Sequence[arb], rate: arb, size: arb, limit: arb) -> arb:
-    """Choose a power of 2 near the t that minimises rate·t + Σ χ exp(−t·fall)."""
-    pulls = [entry * fall for entry, fall in zip(chi, falls, strict=True)]
-
-    def descends(power: int) -> bool:
-        t = arb(2) ** power
-        return dot(pulls, [(-t * fall).mid().exp() for fall in falls]).mid() > rate
-
-    if descends(1):
-        power = 1
-        while arb(2) ** power < limit and descends(power + 1):
-            power += 1
-            if power > ctx.prec:
-                raise Imprecise
-        return arb(2) ** power
-    if dot(chi, [(-fall).expm1() + fall for fall in falls]) < 0.9 * dot(pulls, falls):
-        return arb(1)
-    mantissa, exponent = size.man_exp()
-    safe, too_long = -int(exponent) - int(mantissa).bit_length() - 2, 0
-    if safe < -(ctx.prec**2) * 64:
-        raise Imprecise
-    while too_long - safe > 1:
-        middle = (safe + too_long) // 2
-        safe, too_long = (middle, too_long) if descends(middle) else (safe, middle)
-    return arb(2) ** safe
