@@ -2,7 +2,32 @@
 
 from argparse import ArgumentParser
 
+from maxgent.cli import options
+
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the command's options."""
     parser.set_defaults(verb="maxgent.api.tightness:tightness")
+    options.problem(parser)
+    options.delta(parser)
+    options.splits(parser)
+    parser.add_argument(
+        "--epsilon", help="ε: add the printed, repaired and true thresholds (pictures: 1e-9)"
+    )
+    sweeps = parser.add_argument_group(
+        "sweeps", "A LIST is 2,4,8 or FIRST:LAST[:STEP]. Several lists give every combination."
+    )
+    for name in ("scale", "delta", "eta", "theta"):
+        sweeps.add_argument(f"--{name}s", metavar="LIST", help=f"in place of --{name}")
+    files = parser.add_argument_group("files")
+    files.add_argument("--report", metavar="FILE.html", help="write one self-contained page")
+    files.add_argument("--plot", metavar="FILE", help="write the pictures as .png, .svg or .pdf")
+    for name, file, what in (("csv", "FILE.csv", "a line a row"), ("latex", "FILE.tex", "tables")):
+        files.add_argument(
+            f"--{name}", metavar=file, nargs="?", const="-", help=f"write {what} (default: stdout)"
+        )
+    parser.add_argument("--method", help="how to count B, as in `count` (default auto)")
+    parser.add_argument(
+        "--width", metavar="FACTOR", help="enclose #B to this factor, if not counted (default 2)"
+    )
+    options.running(parser)

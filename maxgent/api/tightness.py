@@ -1,0 +1,243 @@
+"""`tightness`: where the proofs of Theorems 4.1 and 5.1 lose."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from fractions import Fraction
+from itertools import product
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO
+
+from maxgent import running
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.errors import InputError
+from maxgent.exact.optimum import maximize
+from maxgent.exact.rational import Number, excerpt, nonnegative, positive, spell
+from maxgent.files import write_atomically
+from maxgent.problems import ProblemLike, load
+from maxgent.reports import tables
+from maxgent.reports.latex import to_latex
+from maxgent.reports.targets import FIGURE_ENDINGS, target
+from maxgent.result import Result, Table
+from maxgent.verify.case import Case
+from maxgent.verify.tightness import grid
+from maxgent.verify.tightness.analysis import Analysis, Series, analyse
+from maxgent.verify.tightness.grid import Numbers
+from maxgent.verify.tightness.rows import Row
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+File = str | os.PathLike[str]
+
+PICTURE_EPSILON = Fraction(1, 10**9)
+"""The ε of the thresholds in a picture, unless one is given: the first of Table 4.2."""
+
+
+@dataclass(frozen=True, repr=False)
+class Tightness(Analysis, Result):
+    """`rows` has the truth, bound and ledger of each case; `series` the laws and thresholds."""
+
+    @property
+    def exit_status(self) -> int:
+        """1 if the theorem fails on a row, else 3 if a row's ratio is not enclosed."""
+        if any(row.log10_slack and row.log10_slack.upper < 0 for row in self.rows):
+            return 1
+        return 3 if any(row.undecided for row in self.rows) else 0
+
+    def to_json(self) -> dict[str, Any]:
+        """Return `rows` and `series`; what does not exist is null."""
+        return {
+            "problem": self.problem,
+            "theorem": self.theorem,
+            "removed": list(self.removed),
+            "rows": list(map(_row, self.rows)),
+            "series": list(map(_series, self.series)),
+        }
+
+    def tables(self) -> Sequence[Table]:
+        """Show the ratios, the ledgers, the growth with the scale and the thresholds."""
+        return tables.tables(self)
+
+    def to_csv(self) -> str:
+        """Return what `--csv` writes."""
+        return tables.to_csv(self)
+
+    def to_latex(self) -> str:
+        """Return what `--latex` writes."""
+        return to_latex(self.tables())
+
+    def to_html(self) -> str:
+        """Return what `--report` writes."""
+        from maxgent.reports.page import to_html
+
+        return to_html(self)
+
+    def figure(self) -> "Figure":
+        """Return what `--plot` writes, as a matplotlib figure."""
+        from maxgent.reports import pictures
+
+        return pictures.figure(pictures.panels(self), tables.heading(self))
+
+
+@dataclass(frozen=True, repr=False)
+class _Exported(Tightness):
+    """A result that the command line prints as CSV or LaTeX."""
+
+    export: Callable[[Tightness], str]
+
+    def write(self, stream: TextIO, *, as_json: bool) -> None:
+        if as_json:
+            raise InputError("with --json, --csv and --latex need a file")
+        stream.write(self.export(self))
+
+
+def _real(value: Enclosure | None) -> dict[str, str] | None:
+    return value and value.to_json()
+
+
+def _parameters(source: Row | Case) -> dict[str, str]:
+    values = {"delta": source.delta, "eta": source.eta, "theta": source.theta}
+    return {name: spell(value) for name, value in values.items() if value is not None}
+
+
+def _row(row: Row) -> dict[str, Any]:
+    plain = row.scale.denominator == 1 and row.scale < 2**53
+    reals = "log10_actual", "log10_at_least", "log10_bound", "log10_slack"
+    return {
+        "scale": int(row.scale) if plain else spell(row.scale),
+        **_parameters(row),
+        "method": row.method,
+        "b_empty": row.b.empty,
+        **{name: _real(getattr(row, name)) for name in reals},
+        "ledger": [
+            {
+                "step": loss.step,
+                "source": ", ".join(step.source for step in loss.steps),
+                "log10_loss": _real(loss.log10_loss),
+            }
+            for loss in row.ledger
+        ],
+        "note": row.note,
+    }
+
+
+def _series(series: Series) -> dict[str, Any]:
+    law, found = series.law, series.thresholds
+    return {
+        **_parameters(series.case),
+        "bound": law and {"exponent": _real(law.exponent), "power": spell(law.power)},
+        "fit": series.fit and asdict(series.fit),
+        "thresholds": found
+        and {
+            "epsilon": spell(found.epsilon),
+            "as_printed": _real(found.as_printed),
+            "threshold": _real(found.repaired),
+            "true_threshold": found.true and found.true.value,
+            "true_threshold_range": found.true and [found.true.lower, found.true.upper],
+            "note": found.note,
+        },
+    }
+
+
+def tightness(
+    problem: ProblemLike,
+    *,
+    scale: Number | None = None,
+    beta: Number | None = None,
+    format: str | None = None,
+    delta: Number | None = None,
+    eta: Number | None = None,
+    theta: Number | None = None,
+    epsilon: Number | None = None,
+    scales: Numbers | None = None,
+    deltas: Numbers | None = None,
+    etas: Numbers | None = None,
+    thetas: Numbers | None = None,
+    report: File | None = None,
+    plot: File | None = None,
+    csv: File | None = None,
+    latex: File | None = None,
+    method: str = "auto",
+    width: Number = 2,
+    time_limit: Number | None = None,
+    threads: int | None = None,
+) -> Tightness:
+    """Share the slack of Theorem 4.1 (`eta`) or 5.1 (`theta`) among the steps of its proof.
+
+    The plural options sweep over every combination of their values. #B is exact where that fits
+    a row's share of `time_limit`, and is otherwise enclosed to the factor `width`. `epsilon` adds
+    the thresholds.
+
+    >>> row = tightness("balls", eta=0.1, scales=[5, 10]).rows[-1]
+    >>> worst = max(row.ledger, key=lambda loss: loss.log10_loss.lower)
+    >>> row.log10_slack.show(4), worst.step
+    ('', '')
+    """
+    each_scale = _axis("scale", scale, scales, positive) or [Fraction(1)]
+    each_delta = _axis("delta", delta, deltas, nonnegative) or [Fraction(0)]
+    each_eta, each_theta = (
+        _axis("eta", eta, etas, positive),
+        _axis("theta", theta, thetas, positive),
+    )
+    if bool(each_eta) == bool(each_theta):
+        raise InputError("give either --eta (Theorem 4.1) or --theta (Theorem 5.1)")
+    series_count = len(each_delta) * len(each_eta or each_theta)
+    grid.check_size(series_count * len(each_scale))
+    if csv == latex == "-":
+        raise InputError("only one of --csv and --latex can go to stdout")
+    writers = [
+        (target(file, name, endings, problem), write)
+        for file, name, endings, write in (
+            (None if csv == "-" else csv, "csv", [".csv"], _text(Tightness.to_csv)),
+            (None if latex == "-" else latex, "latex", [".tex"], _text(Tightness.to_latex)),
+            (report, "report", [".html", ".htm"], _text(Tightness.to_html)),
+            (plot, "plot", FIGURE_ENDINGS, _plot),
+        )
+        if file is not None
+    ]
+    if epsilon is None and (report or plot) and series_count == 1 < len(each_scale):
+        epsilon = PICTURE_EPSILON
+
+    loaded = load(problem, beta=beta, format=format)
+    name = os.fspath(problem) if isinstance(problem, str | os.PathLike) else "-"
+    first = Case(
+        loaded, epsilon=None if epsilon is None else positive(epsilon, "epsilon"), method=method
+    )
+    cases = [
+        replace(first, delta=d, eta=e, theta=t)
+        for d, e, t in product(each_delta, each_eta or [None], each_theta or [None])
+    ]
+    control = running.control(time_limit=time_limit, width=width, threads=threads)
+    fields = (
+        excerpt(loaded.to_text(one_line=True) if name == "-" else name, 120),
+        "4.1" if each_eta else "5.1",
+        maximize(loaded).removed,
+        analyse(cases, each_scale, control),
+    )
+    result = Tightness(*fields)
+    for file, write in writers:
+        write(result, file)
+    if "-" in (csv, latex):
+        return _Exported(*fields, Tightness.to_csv if csv == "-" else Tightness.to_latex)
+    return result
+
+
+def _axis(
+    name: str, one: Number | None, many: Numbers | None, read: Callable[[object, str], Fraction]
+) -> list[Fraction]:
+    if many is None:
+        return [] if one is None else [read(one, name)]
+    if one is not None:
+        raise InputError(f"give --{name} or --{name}s, not both")
+    return grid.values(many, f"{name}s", read)
+
+
+def _text(export: Callable[[Tightness], str]) -> Callable[[Tightness, Path], None]:
+    return lambda result, file: write_atomically(file, export(result).encode(), overwrite=True)
+
+
+def _plot(result: Tightness, file: Path) -> None:
+    from maxgent.reports.figures import save
+
+    save(result.figure(), file)

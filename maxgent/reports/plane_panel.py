@@ -1,0 +1,48 @@
+"""The points of a polytope of dimension 2, coloured by side and by weight."""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.ticker import MaxNLocator
+
+from maxgent.verify.tightness.plane import Plane
+from maxgent.verify.verdict import measure
+
+_MOST_VECTORS = 3000
+"""Past this many points, an SVG or PDF holds them as an image."""
+_PANEL_POINTS = 190
+"""About the side of the panel, in printer's points."""
+
+
+def draw(axes: Axes, plane: Plane) -> None:
+    """Draw A in blue and B in orange, darker for more realizations, with x* and ν*."""
+    optimum = plane.case.optimum
+    places = np.array(list(plane.cells), dtype=float)
+    weights, in_a = (np.array(column) for column in zip(*plane.cells.values(), strict=True))
+    lines = max(len(set(column)) for column in places.T)
+    for side, name, palette in ((~in_a, "B", "Oranges"), (in_a, "A", "Blues")):
+        if not side.any():
+            continue
+        dots = axes.scatter(
+            *places[side].T,
+            c=weights[side],
+            s=min(max(_PANEL_POINTS / lines, 1.2), 9) ** 2,
+            cmap=ListedColormap(colormaps[palette](np.linspace(0.25, 0.95, 128))),
+            norm=Normalize(),
+            linewidths=0,
+            rasterized=len(places) > _MOST_VECTORS,
+        )
+        box = (1.03, 0.54 if name == "A" else 0, 0.035, 0.46)
+        bar = axes.figure.colorbar(dots, cax=axes.inset_axes(box), label=f"log₁₀ #ν in {name}")
+        bar.ax.tick_params(labelsize=7)
+    i, j = plane.axes
+    x_star = [float(measure(lambda k=k: optimum.x[k])) for k in plane.axes]  # type: ignore[misc]
+    nu_star = float(optimum.nu_star[i]), float(optimum.nu_star[j])
+    axes.plot(*nu_star, "s", color="none", mec="black", mew=1.2, ms=11, label="ν*")
+    axes.plot(*x_star, "*", color="white", mec="black", mew=0.8, ms=10, label="x*")
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_major_locator(MaxNLocator(6, integer=True))
+    names = optimum.problem.variables
+    axes.set(xlabel=names[i][:40], ylabel=names[j][:40])
+    axes.legend(loc="best", fontsize=8, frameon=True, edgecolor="none", framealpha=0.85)

@@ -1,0 +1,119 @@
+"""A whole sweep: its rows, and for each δ and split the growth law and the thresholds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.tasks import mapped
+from maxgent.exact.enclosure import Enclosure
+from maxgent.verify.case import Case
+from maxgent.verify.claims.concentration import THRESHOLDS, threshold_hypotheses
+from maxgent.verify.registry import first_unmet
+from maxgent.verify.tightness import growth
+from maxgent.verify.tightness.rows import Row, evaluate
+from maxgent.verify.true_threshold import TrueThreshold, true_threshold
+
+SECONDS_A_TASK = 30.0
+"""The time for one row or one true threshold, unless a time limit is given."""
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The scales from which the ratio is at least 1/ε. What does not exist is `None`."""
+
+    epsilon: Fraction
+    as_printed: Enclosure | None
+    """Theorem 4.2's or 5.2's ĉ as the paper has it, which is unsound."""
+    repaired: Enclosure | None
+    true: TrueThreshold | None
+    note: str
+
+
+@dataclass(frozen=True)
+class Series:
+    """The rows of a sweep that differ in scale alone."""
+
+    case: Case
+    rows: tuple[Row, ...]
+    law: growth.Law | None
+    fit: growth.Fit | None
+    thresholds: Thresholds | None
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """All that a sweep found."""
+
+    problem: str
+    """The problem's name, as the user gave it."""
+    theorem: str
+    removed: tuple[str, ...]
+    """The variables that the constraints force to 0, which m does not count."""
+    series: tuple[Series, ...]
+
+    @property
+    def rows(self) -> tuple[Row, ...]:
+        """Every row, with the scale changing fastest."""
+        return tuple(row for series in self.series for row in series.rows)
+
+    @property
+    def swept(self) -> list[str]:
+        """Name the parameters that change from row to row, or the scale if none does."""
+        rows, names = self.rows, ("scale", "delta", "eta", "theta")
+        return [name for name in names if len({getattr(r, name) for r in rows}) > 1] or ["scale"]
+
+
+def analyse(
+    cases: Sequence[Case], scales: Sequence[Fraction], control: Control
+) -> tuple[Series, ...]:
+    """Evaluate each case at each scale, with the law, the fit and, given ε, the thresholds.
+
+    Each row and each true threshold is a task of its own, with an equal share of the time limit.
+    """
+    searches = sum(case.epsilon is not None for case in cases)
+    tasks = len(cases) * len(scales) + searches
+    share = SECONDS_A_TASK if control.time_limit is None else control.time_limit / tasks
+    own = replace(control, time_limit=share, client=None)
+    cases = [replace(case, control=own) for case in cases]
+    rows = []
+    for row in mapped(evaluate, [replace(c, scale=s) for c in cases for s in scales], control):
+        rows.append(row)
+        control.progress(f"{len(rows)} of {tasks - searches} rows done")
+    groups = [tuple(rows[k : k + len(scales)]) for k in range(0, len(rows), len(scales))]
+    found = list(mapped(thresholds, cases, control)) if searches else [None] * len(cases)
+    return tuple(
+        Series(
+            case,
+            group,
+            growth.law(case) if len(scales) > 1 and case.unscaled.m > 1 else None,
+            growth.fit(group),
+            limits,
+        )
+        for case, group, limits in zip(cases, groups, found, strict=True)
+    )
+
+
+def thresholds(case: Case) -> Thresholds:
+    """Return the printed, the repaired and the true threshold, within the case's time limit."""
+    theorem, epsilon = "5.2" if case.eta is None else "4.2", case.given("epsilon")
+
+    def attempt(repaired: bool) -> tuple[Enclosure | None, str]:
+        if unmet := first_unmet(threshold_hypotheses(theorem, repaired), case):
+            return None, f"Theorem {theorem} gives no threshold: {unmet}"
+        return THRESHOLDS[theorem][1](case, repaired).value, ""
+
+    (printed, _), (repaired, note) = attempt(False), attempt(True)
+    found = Thresholds(epsilon, printed, repaired, None, note)
+    if repaired is None:
+        return found
+    true = true_threshold(
+        case.unscaled,
+        delta=case.delta,
+        epsilon=epsilon,
+        eta=case.eta,
+        theta=case.theta,
+        repaired=repaired,
+        control=case.control,
+    )
+    return replace(found, true=true)

@@ -1,0 +1,47 @@
+"""The slack of a theorem, shared out among the steps of its proof."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from flint import arb
+
+from maxgent.exact.enclosure import Enclosure
+from maxgent.verify.tightness.chains import Link
+from maxgent.verify.tightness.steps import Step
+from maxgent.verify.verdict import Real, measure
+
+
+@dataclass(frozen=True)
+class Loss:
+    """What one step loses, or several in a row whose inner ends are out of reach."""
+
+    steps: tuple[Step, ...]
+    log10_loss: Enclosure
+    """Negative where the step, as printed, is false."""
+
+    @property
+    def step(self) -> str:
+        """The ID of the step, or the IDs joined by "+"."""
+        return "+".join(step.id for step in self.steps)
+
+
+def log10(logarithm: Real) -> Enclosure:
+    """Turn a natural logarithm to base 10."""
+    return measure(lambda: logarithm() / arb(10).log())
+
+
+def difference(first: Enclosure, second: Enclosure) -> Enclosure:
+    """Enclose `first` − `second`."""
+    return Enclosure(first.lower - second.upper, first.upper - second.lower)
+
+
+def losses(truth: Enclosure, chain: Sequence[Link], *, rising: bool) -> Iterator[Loss]:
+    """Yield the distance between the two ends of each link. The chain starts at 10^`truth`."""
+    before, taken = truth, []
+    for step, arrival in chain:
+        taken.append(step)
+        if arrival is not None:
+            after = log10(arrival)
+            lost = difference(after, before) if rising else difference(before, after)
+            yield Loss(tuple(taken), lost)
+            before, taken = after, []

@@ -1,0 +1,101 @@
+"""The truth, the bound and the ledger between them, for one case of a sweep."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import partial
+
+from maxgent.enumerate import choose
+from maxgent.enumerate.counts import Tally
+from maxgent.enumerate.sums.separable import Term, log_sums_over_b
+from maxgent.exact.balls import ball
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.entropy import log_realizations
+from maxgent.verify.case import Case
+from maxgent.verify.tightness import chains, theorems
+from maxgent.verify.tightness.ledger import Loss, difference, log10, losses
+
+
+@dataclass(frozen=True)
+class Row:
+    """One case of a sweep. The ratio is #ν*/#B."""
+
+    scale: Fraction
+    delta: Fraction
+    eta: Fraction | None
+    theta: Fraction | None
+    method: str
+    """How #B was counted or enclosed."""
+    points: int | None
+    """The count vectors of A and B together, where they were counted."""
+    b: Tally
+    log10_actual: Enclosure | None = None
+    """`None` where B is empty, or no point of it was found."""
+    log10_at_least: Enclosure | None = None
+    """A lower bound on the ratio, where #B is enclosed from above only."""
+    log10_bound: Enclosure | None = None
+    """`None` where the theorem does not apply."""
+    ledger: tuple[Loss, ...] = ()
+    """Empty unless the ratio and the bound are both finite."""
+    note: str = ""
+
+    @property
+    def log10_slack(self) -> Enclosure | None:
+        """The truth over the bound, which the losses of the ledger add up to."""
+        if self.log10_actual is None or self.log10_bound is None:
+            return None
+        return difference(self.log10_actual, self.log10_bound)
+
+    @property
+    def undecided(self) -> bool:
+        """Whether the time ran out before the ratio was enclosed from both sides."""
+        return self.log10_actual is None and not self.b.empty
+
+
+def evaluate(case: Case) -> Row:
+    """Count B, exactly if that fits the case's time limit, and follow the proof from there."""
+    started, optimum = time.monotonic(), case.optimum
+    counts = choose.count(theorems.request(case), case.control, case.method)
+    b = counts.b or Tally()
+    unmet = theorems.unmet(case)
+    notes = [f"Theorem {theorems.theorem_of(case)} does not apply: {unmet}"] if unmet else []
+    row = Row(case.scale, case.delta, case.eta, case.theta, counts.method, counts.all.points, b)
+    if not unmet:
+        row = replace(row, log10_bound=log10(partial(theorems.ratio_bound, case)))
+
+    log_nu_star = partial(log_realizations, optimum.nu_star)
+    if b.empty:
+        notes.append("B is empty, so the ratio is infinite")
+    elif not b.realizations and (b.maybe_empty or b.log_bounds is None):
+        notes.append("no point of B was found in time; a longer --time-limit may find one")
+        if (bounds := b.log_bounds) is not None:
+            row = replace(row, log10_at_least=log10(lambda: log_nu_star() - ball(bounds.upper)))
+    else:
+        top, bottom = log10(log_nu_star), log10(b.log)
+        row = replace(row, log10_actual=difference(top, bottom))
+        if not unmet:
+            above = _b_chain(case, partial(_sums_over_b, case, b, started))
+            ledger = (
+                *losses(top, chains.nu_star_chain(optimum), rising=False),
+                *losses(bottom, above, rising=True),
+            )
+            row = replace(row, ledger=ledger)
+    return replace(row, note="; ".join(notes))
+
+
+def _b_chain(case: Case, over_b: chains.SumsOverB) -> list[chains.Link]:
+    if case.eta is not None:
+        return chains.entropy_chain(case.optimum, case.eta, over_b)
+    return chains.distance_chain(case.optimum, case.delta, case.given("theta"), over_b)
+
+
+def _sums_over_b(
+    case: Case, b: Tally, started: float, terms: Sequence[Term]
+) -> list[Enclosure] | None:
+    if b.points is None:
+        return None
+    control = case.control
+    if control.time_limit is not None:
+        control = replace(control, time_limit=control.time_limit + started - time.monotonic())
+    return log_sums_over_b(theorems.request(case), terms, b.points, control)

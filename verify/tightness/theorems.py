@@ -1,0 +1,35 @@
+"""Theorem 4.1 or 5.1, whichever belongs to a case's split."""
+
+from flint import arb
+
+from maxgent.enumerate.counts import Request
+from maxgent.verify import constants
+from maxgent.verify.case import Case, Side
+from maxgent.verify.hypotheses import above_one, two_variables
+
+
+def side_of(case: Case) -> Side:
+    """Name the split of a case that has exactly one."""
+    return "theta" if case.eta is None else "eta"
+
+
+def request(case: Case) -> Request:
+    """Ask for the case's A and B."""
+    return Request(case.region, case.split(side_of(case)))
+
+
+def theorem_of(case: Case) -> str:
+    """Return "4.1" or "5.1"."""
+    return "5.1" if case.eta is None else "4.1"
+
+
+def unmet(case: Case) -> str | None:
+    """Say why the theorem does not apply, if it does not."""
+    return above_one(case) or (two_variables(case) if case.eta is None else None)
+
+
+def ratio_bound(case: Case) -> arb:
+    """Enclose the logarithm of the theorem's lower bound on #ν*/#B."""
+    if case.eta is not None:
+        return constants.entropy_ratio_bound(case.optimum, case.eta)
+    return constants.distance_ratio_bound(case.optimum, case.delta, case.given("theta"))

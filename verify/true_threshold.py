@@ -1,0 +1,130 @@
+"""The least integer scale from which (4.6) or (5.3) holds at every integer scale.
+
+The repaired theorem covers the scales from ĉ on. Those below are decided one by one, from the top:
+the ratio is not monotone in the scale, so only a failure with no open scale above it is the last.
+"""
+
+import time
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from math import ceil
+
+from maxgent.enumerate.control import Control
+from maxgent.exact.balls import ball
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.errors import Undecided
+from maxgent.exact.optimum import Optimum
+from maxgent.verify.case import Case
+from maxgent.verify.ratios import concentrates, nu_star_within
+from maxgent.verify.tightness import theorems
+from maxgent.verify.verdict import Check, Verdict, at_least
+
+SECONDS = 540.0
+"""The time limit, unless one is given."""
+
+_FIRST_SECONDS = 1.0
+_PATIENCE = 4
+"""Each pass over the open scales gives one of them this many times longer than the pass before."""
+
+
+@dataclass(frozen=True)
+class TrueThreshold:
+    """The true threshold is proved to be one of the integers from `lower` to `upper`."""
+
+    lower: int
+    upper: int
+    reason: str
+    """Why the statement fails at scale `lower` − 1."""
+
+    @property
+    def value(self) -> int | None:
+        """The threshold, unless some scale stayed undecided."""
+        return self.lower if self.lower == self.upper else None
+
+    def show(self) -> str:
+        """Write the threshold, or its range."""
+        return f"between {self.lower} and {self.upper}" if self.value is None else str(self.value)
+
+
+def true_threshold(
+    optimum: Optimum,
+    *,
+    delta: Fraction,
+    epsilon: Fraction,
+    eta: Fraction | None = None,
+    theta: Fraction | None = None,
+    repaired: Enclosure,
+    control: Control,
+) -> TrueThreshold:
+    """Decide the scales below `repaired`, the ĉ of the repaired theorem, within the time limit."""
+    case = Case(optimum.problem, delta=delta, eta=eta, theta=theta, epsilon=epsilon)
+    search = _Search(case, control, ceil(repaired.upper))
+    seconds = _FIRST_SECONDS
+    while search.lower < search.upper and search.time_left() > 0:
+        search.probe(seconds)
+        search.descend(seconds)
+        seconds *= _PATIENCE
+    return TrueThreshold(search.lower, search.upper, search.reason)
+
+
+class _Search:
+    """The statement fails at `lower` − 1, unless that is 0, and holds from `upper` on."""
+
+    def __init__(self, case: Case, control: Control, upper: int) -> None:
+        self._case, self._control = case, replace(control, checkpoint=None)
+        self._deadline = time.monotonic() + (control.time_limit or SECONDS)
+        self._holds: set[int] = set()
+        self.lower, self.upper, self.reason = 1, upper, ""
+
+    def time_left(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def probe(self, seconds: float) -> None:
+        """Look for a high failure by halving, so that a search cut short has a fair lower end."""
+        top = self.upper
+        while self.lower < top and self.time_left() > 0:
+            scale = (self.lower + top) // 2
+            if self._decide(scale, seconds) is not Verdict.FAILS:
+                top = scale
+
+    def descend(self, seconds: float) -> None:
+        """Decide the scales from the top, up to the first that fails or needs more time."""
+        while self.lower < self.upper and self.time_left() > 0:
+            if self._decide(self.upper - 1, seconds) is not Verdict.HOLDS:
+                return
+            self.upper -= 1
+
+    def _decide(self, scale: int, seconds: float) -> Verdict:
+        if scale in self._holds:
+            return Verdict.HOLDS
+        self._control.progress(f"true threshold: {self.lower} to {self.upper}, at scale {scale}")
+        limit = max(min(seconds, self.time_left()), 1e-3)
+        control = replace(self._control, time_limit=limit)
+        try:
+            check = _statement(replace(self._case, scale=Fraction(scale), control=control))
+        except Undecided:
+            return Verdict.UNDECIDED
+        if check.verdict is Verdict.HOLDS:
+            self._holds.add(scale)
+        elif check.verdict is Verdict.FAILS:
+            self.lower, self.reason = scale + 1, _failure(check)
+        return check.verdict
+
+
+def _statement(case: Case) -> Check:
+    """Decide the statement, with no count where Theorem 4.1 or 5.1 already gives the ratio."""
+    side, goal = theorems.side_of(case), 1 / case.given("epsilon")
+    promised = at_least(lambda: theorems.ratio_bound(case), lambda: ball(goal).log())
+    if (
+        promised.verdict is Verdict.HOLDS
+        and nu_star_within(case, case.delta).verdict is Verdict.HOLDS
+        and case.split(side).in_a(case.optimum.nu_star)
+    ):
+        return promised
+    return concentrates(case, side)
+
+
+def _failure(check: Check) -> str:
+    if check.log10_actual is None:
+        return check.reason
+    return f"log10 #ν*/#B is {check.log10_actual.show(6)}, short of log10 1/ε"
