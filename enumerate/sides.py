@@ -1,35 +1,37 @@
 """Counts of a region and its sides, from any method that counts plain regions."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from maxgent.enumerate.counts import Counts, Request, Tally
 
 
 @dataclass
-class Sums:
-    """The points and realizations of one set, by the sum n. Only totals matter unless `by_sum`."""
+class Sides:
+    """One measure of a whole region and of its side A, by the sum n if that is asked for."""
 
-    points: Counter[int] = field(default_factory=Counter)
-    realizations: Counter[int] = field(default_factory=Counter)
+    whole: Counter[int] = field(default_factory=Counter)
+    a: Counter[int] = field(default_factory=Counter)
+
+    def at(self, n: int | None) -> tuple[int, int, int]:
+        """Return the whole, A and B for one sum, or for all sums."""
+        whole, a = (sums.total() if n is None else sums[n] for sums in (self.whole, self.a))
+        return whole, a, whole - a
 
 
-def assemble(method: str, request: Request, whole: Sums, a: Sums) -> Counts:
-    """Answer `request` from the whole region and its side A; B is their difference."""
+def assemble(
+    method: str, request: Request, points: Sides | None, realizations: Sides | None = None
+) -> Counts:
+    """Answer `request` with the measures that are known."""
 
     def counts(n: int | None) -> Counts:
-        def tally(points: int, realizations: int) -> Tally:
-            return Tally(points, None if request.points_only else realizations)
-
-        p, r, a_p, a_r = (
-            column.total() if n is None else column[n]
-            for column in (whole.points, whole.realizations, a.points, a.realizations)
-        )
-        by_sum = None
-        if request.by_sum and n is None:
-            by_sum = {k: counts(k) for k in sorted(+whole.points)}
+        sizes = [known.at(n) if known else (None,) * 3 for known in (points, realizations)]
+        whole, a, b = map(Tally, *sizes)
         if request.split is None:
-            return Counts(method, tally(p, r), by_sum=by_sum)
-        return Counts(method, tally(p, r), tally(a_p, a_r), tally(p - a_p, r - a_r), by_sum)
+            return Counts(method, whole)
+        return Counts(method, whole, a, b)
 
-    return counts(None)
+    if not request.by_sum:
+        return counts(None)
+    sums = {n for known in (points, realizations) if known for n in +known.whole}
+    return replace(counts(None), by_sum={n: counts(n) for n in sorted(sums)})

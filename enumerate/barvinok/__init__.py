@@ -1,5 +1,6 @@
 """Points counted by the barvinok library, in a time that hardly grows with the scale."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -12,7 +13,7 @@ from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.orthants import orthants, sampled_cost
 from maxgent.enumerate.region import Region
-from maxgent.enumerate.sides import Sums, assemble
+from maxgent.enumerate.sides import Sides, assemble
 from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.errors import InputError
 from maxgent.exact.split import DistanceSplit, EntropySplit
@@ -51,17 +52,17 @@ def count(request: Request, control: Control) -> Counts:
             "method=barvinok needs iscc on PATH (conda-forge's barvinok has it), or "
             "pip install 'maxgent[barvinok]'; method=series and method=walk need neither"
         )
-    stopwatch, whole, a = Stopwatch(control, "barvinok"), Sums(), Sums()
+    stopwatch, points = Stopwatch(control, "barvinok"), Sides()
     pieces = (
         (sums, piece)
-        for sums, region in _regions(request, whole, a, stopwatch)
+        for sums, region in _regions(request, points, stopwatch)
         for piece in (_layers(region) if request.by_sum else [region])
     )
     while batch := list(islice(pieces, _SETS_A_PROCESS)):
         found = cardinalities(program, [set_text(piece) for _, piece in batch], stopwatch)
-        for (sums, piece), points in zip(batch, found, strict=True):
-            sums.points[piece.n1] += points
-    return assemble("barvinok", replace(request, points_only=True), whole, a)
+        for (sums, piece), size in zip(batch, found, strict=True):
+            sums[piece.n1] += size
+    return assemble("barvinok", request, points)
 
 
 def _refusal(request: Request) -> str | None:
@@ -76,16 +77,16 @@ def _refusal(request: Request) -> str | None:
 
 
 def _regions(
-    request: Request, whole: Sums, a: Sums, stopwatch: Stopwatch
-) -> Iterator[tuple[Sums, Region]]:
+    request: Request, points: Sides, stopwatch: Stopwatch
+) -> Iterator[tuple[Counter[int], Region]]:
     """Yield each region to count, after the set that it belongs to."""
-    yield whole, request.region
+    yield points.whole, request.region
     if isinstance(request.split, DistanceSplit):
         for orthant in orthants(request.region, request.split):
             stopwatch.state = f", {orthant.share:.0%} of the sign patterns sent"
             stopwatch.tick()
             if orthant.a is not None:
-                yield a, orthant.a
+                yield points.a, orthant.a
 
 
 def _layers(region: Region) -> Iterator[Region]:

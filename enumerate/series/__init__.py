@@ -1,5 +1,6 @@
 """Exact points and realizations from generating functions, without visiting points."""
 
+from dataclasses import replace
 from math import inf, log2
 
 from maxgent.enumerate.control import Control
@@ -8,74 +9,106 @@ from maxgent.enumerate.orthants import orthants, sampled_cost
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.series.job import MOST_BYTES, Job, size, within_memory
+from maxgent.enumerate.series.ranges import sum_range
 from maxgent.enumerate.series.routes import cheapest_route
-from maxgent.enumerate.sides import Sums, assemble
+from maxgent.enumerate.sides import Sides, assemble
 from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.errors import InputError
 from maxgent.exact.split import DistanceSplit, EntropySplit
 
 _PLANNING_SECONDS = 2e-3
+_PATIENCE_SECONDS = 60
 
 
 def seconds(request: Request) -> float:
     """Estimate the time of `count` on one core; infinite if it would refuse the request."""
-    if isinstance(request.split, EntropySplit):
-        return inf
-    whole = _seconds(request, tightened(request.region))
-    if request.split is None or whole == inf:
-        return whole
-    return whole + sampled_cost(request.region, request.split, lambda a: _seconds(request, a))
+    return inf if isinstance(request.split, EntropySplit) else sum(_costs(request).values())
 
 
 def count(request: Request, control: Control) -> Counts:
     """Count the region exactly, and under a distance split its sides too.
 
-    Raises `InputError` for an entropy split, or where the tables would not fit in memory, and
-    `Undecided` at the time limit.
+    Points are left out, with a note, if they would take over a minute and ten times as long as the
+    realizations. Raises `InputError` for an entropy split or where the tables would not fit in
+    memory, and `Undecided` at the time limit.
     """
     if isinstance(request.split, EntropySplit):
         raise InputError(
             "method=series cannot split by eta, since that test is not linear: "
             "use method=walk or method=enclose, or split by theta"
         )
-    stopwatch, whole, a = Stopwatch(control, "series"), Sums(), Sums()
-    region = tightened(request.region)
-    stopwatch.state = f" of about {_seconds(request, region):.2g} s"
-    _add(whole, request, region, stopwatch)
-    if isinstance(request.split, DistanceSplit) and whole.points.total():
+    stopwatch, costs = Stopwatch(control, "series"), _costs(request)
+    if sum(costs.values()) == inf:
+        raise _out_of_reach(request)
+    if False not in costs:
+        control.note(
+            "series leaves out the points, which cost far more here than the realizations; "
+            "points_only counts them"
+        )
+    stopwatch.state = f" of about {sum(costs.values()):,.0f} s"
+    sides = {weighted: Sides() for weighted in costs}
+
+    def add(region: Region | None, in_a: bool) -> None:
+        stopwatch.tick()
+        narrow = _narrowed(region)
+        if narrow is None:
+            return
+        for weighted, sums in sides.items():
+            route = cheapest_route(Job(narrow, weighted, request.by_sum))
+            if route is None:
+                raise _out_of_reach(request)
+            for n, found in route.run(stopwatch):
+                (sums.a if in_a else sums.whole)[n if request.by_sum else 0] += found
+
+    add(request.region, in_a=False)
+    if isinstance(request.split, DistanceSplit):
         for orthant in orthants(request.region, request.split):
             stopwatch.state = f", {orthant.share:.0%} of the sign patterns"
-            stopwatch.tick()
-            _add(a, request, orthant.a, stopwatch)
-    return assemble("series", request, whole, a)
+            add(orthant.a, in_a=True)
+    return assemble("series", request, points=sides.get(False), realizations=sides.get(True))
 
 
-def _jobs(request: Request, region: Region | None) -> list[Job]:
-    kinds = (False,) if request.points_only else (True, False)
-    return [Job(region, weighted, request.by_sum) for weighted in kinds] if region else []
+def _costs(request: Request) -> dict[bool, float]:
+    """Estimate the realizations (`True`) and the points (`False`), where `count` would do them."""
+    if request.points_only:
+        return {False: _cost(request, weighted=False)}
+    realizations = _cost(request, weighted=True)
+    points = _cost(request, weighted=False) if realizations < inf else inf
+    if points > max(_PATIENCE_SECONDS, 10 * realizations):
+        return {True: realizations}
+    return {True: realizations, False: points}
 
 
-def _seconds(request: Request, region: Region | None) -> float:
-    total = 0.0
-    for job in _jobs(request, region):
-        route = cheapest_route(job)
-        if route is None:
-            return inf
-        sums = size(job.region.n2 - job.region.n1 + 1) if job.by_sum else 1
-        bits = job.weighted * size(job.region.n2) * log2(len(job.region.variables) + 1)
-        total += within_memory(route.seconds + _PLANNING_SECONDS, sums * (500 + bits / 8))
-    return total
+def _cost(request: Request, weighted: bool) -> float:
+    def of(region: Region) -> float:
+        narrow = _narrowed(region)
+        if narrow is None:
+            return 0
+        route = cheapest_route(Job(narrow, weighted, request.by_sum))
+        sums = size(narrow.n2 - narrow.n1 + 1) if request.by_sum else 1
+        bits = weighted * size(narrow.n2) * log2(len(narrow.variables) + 1)
+        seconds = inf if route is None else route.seconds + _PLANNING_SECONDS
+        return within_memory(seconds, sums * (500 + bits / 16))
+
+    whole = of(request.region)
+    if isinstance(request.split, DistanceSplit) and whole < inf:
+        return whole + sampled_cost(request.region, request.split, of)
+    return whole
 
 
-def _add(sums: Sums, request: Request, region: Region | None, stopwatch: Stopwatch) -> None:
-    if _seconds(request, region) == inf:
-        others = "method=barvinok" if request.points_only else "method=enclose, or points_only"
-        raise InputError(
-            f"method=series would need more than {MOST_BYTES / 1e9:g} GB of memory here: "
-            f"use method=walk or {others}"
-        )
-    for job in _jobs(request, region):
-        route, column = cheapest_route(job), sums.realizations if job.weighted else sums.points
-        assert route is not None
-        for n, found in route.run(stopwatch):
-            column[n if job.by_sum else 0] += found
+def _narrowed(region: Region | None) -> Region | None:
+    """Tighten a region, the range of n included, on which the size of all numbers depends."""
+    narrow = region and tightened(region)
+    if narrow is None or narrow.n1 == narrow.n2:
+        return narrow
+    least, most = sum_range(narrow)
+    return tightened(replace(narrow, n1=max(narrow.n1, least), n2=min(narrow.n2, most)))
+
+
+def _out_of_reach(request: Request) -> InputError:
+    others = "method=barvinok" if request.points_only else "method=enclose, or points_only"
+    patterns = ", or too many sign patterns" if request.split else ""
+    return InputError(
+        f"method=series would need over {MOST_BYTES / 1e9:g} GB of memory here{patterns}: "
+        f"use method=walk or {others}"
+    )

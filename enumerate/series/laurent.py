@@ -129,8 +129,8 @@ def product_seconds(lengths: tuple[float, float], bits: tuple[float, float]) -> 
     one = (
         5e-9
         if sum(bits) <= 62
-        else 4e-8 + 1.5e-9 * ((1 + bits[0] / 64) * (1 + bits[1] / 64)) ** 0.85
+        else 4e-8 + 8e-10 * ((1 + bits[0] / 64) * (1 + bits[1] / 64)) ** 0.85
     )
     packed = sum(lengths) * (sum(bits) + 16)
-    fast = 8e-11 * packed * log2(packed) * max(1, packed / _BLOCK_BITS)
+    fast = 4.5e-11 * packed * log2(packed) * max(1, packed / _BLOCK_BITS)
     return 1e-6 + float(min(lengths[0] * lengths[1] * one, fast))

@@ -6,11 +6,12 @@ are exact and decide the count. The floats only steer the choice of the tree.
 """
 
 from dataclasses import dataclass, field
-from math import prod
+from math import log2, prod
 
 from maxgent.enumerate.series.job import size, within_memory
 from maxgent.enumerate.series.laurent import addition_seconds, product_seconds, storage_bytes
 from maxgent.enumerate.series.pools import factorial_bits
+from maxgent.enumerate.series.ranges import Row, range_under
 from maxgent.enumerate.series.system import Span, System, independent
 
 _NO_INNER = Span(0, 0, 0, 0, 1, 0)
@@ -88,7 +89,7 @@ class Builder:
         node.length = 1 + (count / node.states - 1) * size(abs(self.slopes[i])) * bool(
             self.slopes[i]
         )
-        node.bits = pool.bits(self.system.weighted)
+        node.bits = 0.4 + 0.6 * pool.bits(self.system.weighted)
         work = count * 1e-6 * (1 + len(spans)) + node.states * (3e-6 + node.length * 1e-7)
         memory = node.memory + 100 * count + 8 * node.length
         node.seconds = within_memory(pool.seconds(self.system.weighted) + work, memory)
@@ -104,11 +105,22 @@ class Builder:
         node = self._frame(x.members + y.members, x.mask | y.mask, spans)
         fixed = [r for r in node.closing if self.system.rows[r].low == self.system.rows[r].high]
         node.equalities = (*x.equalities, *y.equalities, *fixed)
-        node.bits = x.bits + y.bits
-        if self.system.weighted:
-            node.bits = min(node.bits, 1 + factorial_bits(self.system.most_sum))
+        if self.inner is not None and len(node.members) <= _MOST_POOLS_FOR_RANK:
+            self._narrow_inner(node)
         self._estimate(node, x, y)
         return node
+
+    def _narrow_inner(self, node: Node) -> None:
+        """Use the rows that close here to shorten the polynomials."""
+        pools = [self.system.pools[i] for i in node.members]
+        lower, upper = [pool.lower for pool in pools], [pool.upper for pool in pools]
+        for r in node.closing:
+            coefficients, *band = self.system.rows[r]
+            row = Row(tuple(coefficients[i] for i in node.members), *band)
+            low, high = range_under([self.slopes[i] for i in node.members], row, lower, upper)
+            node.inner = node.inner._replace(
+                low=max(node.inner.low, low), high=min(node.inner.high, high)
+            )
 
     def _estimate(self, node: Node, x: Node, y: Node) -> None:
         """Fill in the size of the table, and choose how it is computed."""
@@ -123,23 +135,20 @@ class Builder:
             min(1, size(span.high - span.low + 1) / max(x.values[r], y.values[r]))
             for r, span in node.closing.items()
         )
-        matches = max(1, x.states * y.states * meeting)
+        matches = max(1, min(x.states * y.states * meeting, 1e30))
         free, spread = self._free_rows(node)
-        node.states = max(1, min(prod(node.values[r] for r in free), matches * alive, 1e30))
-        stride = size(max(abs(self.slopes[i]) for i in node.members[-_MOST_POOLS_FOR_RANK:]))
-        grown = x.length + y.length + stride * (matches * alive / node.states - 1) - 1
+        node.states = max(1, min(prod(node.values[r] for r in free), matches * alive))
+        grown = x.length + y.length + self._stride(node) * (matches * alive / node.states - 1) - 1
         node.length = (
             max(1, min(size(node.inner.high - node.inner.low + 1), grown)) if spread else 1
         )
-        if not self.system.weighted:
-            merged = max(1, matches / node.states) * min(x.length, y.length)
-            node.bits = (
-                max(x.bits, y.bits)
-                + min(x.bits, y.bits)
-                - 1
-                + int(min(merged, 1e30)).bit_length()
-                - 1
-            )
+        if self.system.weighted:
+            by_sum = self.inner is not None and self.inner == self.system.kept
+            most = node.inner.high if by_sum else self.system.most_sum
+            node.bits = min(x.bits + y.bits, 1 + 0.6 * factorial_bits(most))
+        else:
+            terms = max(1, matches * x.length * y.length / (node.states * node.length))
+            node.bits = x.bits + y.bits - 1 + log2(terms)
         options = []
         for left, right in ((x, y), (y, x)):
             options.append((*self._pairing(node, left, right, matches, alive), False, left, right))
@@ -151,6 +160,10 @@ class Builder:
         node.seconds = (
             x.seconds + y.seconds + within_memory(seconds, x.memory + y.memory + node.memory)
         )
+
+    def _stride(self, node: Node) -> float:
+        """Estimate how much longer a polynomial gets with each further term."""
+        return size(max(abs(self.slopes[i]) for i in node.members[-_MOST_POOLS_FOR_RANK:]))
 
     def _free_rows(self, node: Node) -> tuple[list[int], bool]:
         """Find key rows that determine the others, and whether they leave the inner row free."""
@@ -174,7 +187,10 @@ class Builder:
         )
         pairs = min(matches, left.states * staying)
         sums = min(pairs, staying * prod(left.values[r] for r in node.closing))
-        length = min(size(right.inner.high - right.inner.low + 1), right.length * matches / pairs)
+        length = min(
+            size(right.inner.high - right.inner.low + 1),
+            right.length + self._stride(right) * (matches / pairs - 1),
+        )
         if pairs == matches:
             sums = 0
         products = pairs * alive

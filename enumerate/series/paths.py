@@ -13,7 +13,8 @@ from operator import ge
 
 from gmpy2 import mpz
 
-from maxgent.enumerate.series.job import Job, Route, Row, size, within_memory
+from maxgent.enumerate.series.job import Job, Route, size, within_memory
+from maxgent.enumerate.series.ranges import Row
 from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_ROWS = 6

@@ -8,7 +8,7 @@ from flint import fmpz, fmpz_poly
 
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
-from maxgent.enumerate.series.job import binding_rows, size, within_memory
+from maxgent.enumerate.series.job import size, within_memory
 from maxgent.enumerate.series.laurent import (
     Laurent,
     addition_seconds,
@@ -17,6 +17,7 @@ from maxgent.enumerate.series.laurent import (
     product_seconds,
     storage_bytes,
 )
+from maxgent.enumerate.series.ranges import binding_rows
 from maxgent.enumerate.stopwatch import Stopwatch
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from flint import fmpz_mat
 
 from maxgent.enumerate.propagation import extent, terms_of
-from maxgent.enumerate.series.job import Job, Row
+from maxgent.enumerate.series.job import Job
 from maxgent.enumerate.series.pools import Pool, pooled
+from maxgent.enumerate.series.ranges import Row
 
 
 class Span(NamedTuple):

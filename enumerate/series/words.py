@@ -14,7 +14,7 @@ from math import ceil, floor, gcd, log2
 from flint import fmpz_poly
 from gmpy2 import divexact, mpz
 
-from maxgent.enumerate.series.job import Job, Route, Row, size, within_memory
+from maxgent.enumerate.series.job import Job, Route, size, within_memory
 from maxgent.enumerate.series.laurent import (
     Laurent,
     addition_seconds,
@@ -22,6 +22,7 @@ from maxgent.enumerate.series.laurent import (
     storage_bytes,
     total,
 )
+from maxgent.enumerate.series.ranges import Row
 from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.entropy import realizations
 

@@ -57,7 +57,12 @@ def test_a_table_with_thousands_of_ties():
 
 def test_dice_beat_every_neighbour():
     found = mode(dice(1000, 4500))
-    near = region([k + 2 for k in found], (range(1, 7), 4500, 4500), lower=[k - 2 for k in found], n=(1000, 1000))
+    near = region(
+        [k + 2 for k in found],
+        (range(1, 7), 4500, 4500),
+        lower=[k - 2 for k in found],
+        n=(1000, 1000),
+    )
     assert found == best_of(points_of(near))
 
 

@@ -27,12 +27,16 @@ def added(job, pairs):
 
 
 def expected(job):
-    return added(job, ((sum(nu), multinomial(nu) if job.weighted else 1) for nu in points_of(job.region)))
+    return added(
+        job, ((sum(nu), multinomial(nu) if job.weighted else 1) for nu in points_of(job.region))
+    )
 
 
 def check_routes(given_region):
     narrow, names = tightened(given_region), set()
-    for weighted, by_sum in [(a, b) for a in (False, True) for b in (False, True)] if narrow else ():
+    for weighted, by_sum in (
+        [(a, b) for a in (False, True) for b in (False, True)] if narrow else ()
+    ):
         job = Job(narrow, weighted, by_sum)
         truth = expected(job)
         for route in routes(job):

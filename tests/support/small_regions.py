@@ -24,7 +24,9 @@ def region(upper, *bands, lower=None, n=None):
     """A box with bands given as (coefficients, lower, upper); `n` is the range of the sum."""
     names = tuple(f"x{i}" for i in range(len(upper)))
     bands = tuple(Band(tuple(a), low, high) for a, low, high in bands)
-    return Region(names, bands, tuple(lower or [0] * len(upper)), tuple(upper), *(n or (0, sum(upper))))
+    return Region(
+        names, bands, tuple(lower or [0] * len(upper)), tuple(upper), *(n or (0, sum(upper)))
+    )
 
 
 def table(rows, columns, slack=0):
@@ -55,7 +57,9 @@ def regions(draw, most_bands=4):
     for _ in range(draw(st.integers(0, most_bands))):
         a = draw(st.lists(coefficients, min_size=m, max_size=m))
         value, below, above = sum(map(int.__mul__, a, inside)), draw(room), draw(room)
-        bands.append((a, None if below is None else value - below, None if above is None else value + above))
+        bands.append(
+            (a, None if below is None else value - below, None if above is None else value + above)
+        )
     below, above = draw(st.sampled_from([(99, 99), (0, 0), (2, 3), (99, 1), (1, 99)]))
     return region(upper, *bands, lower=lower, n=(max(0, sum(inside) - below), sum(inside) + above))
 

@@ -1,0 +1,75 @@
+"""Proved ranges of a linear form under rows. They show which conditions say nothing new."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import lru_cache
+from math import ceil, floor
+from typing import NamedTuple
+
+from maxgent.enumerate.propagation import extent, terms_of
+from maxgent.enumerate.region import Region
+from maxgent.exact import problem
+from maxgent.exact.lp import LinearProgram
+
+_PIVOTS = 3
+_MOST_COEFFICIENTS = 400
+
+
+class Row(NamedTuple):
+    """The condition low ≤ a·ν ≤ high."""
+
+    coefficients: tuple[int, ...]
+    low: int
+    high: int
+
+
+def binding_rows(region: Region) -> tuple[Row, ...]:
+    """List the bands that the box does not imply, with a bound on either side."""
+    rows = []
+    for band in region.bands:
+        least, most = extent(terms_of(band.coefficients), region.lower, region.upper)
+        low = least if band.lower is None else band.lower
+        high = most if band.upper is None else band.upper
+        if low > least or high < most:
+            rows.append(Row(band.coefficients, low, high))
+    return tuple(rows)
+
+
+def range_under(
+    form: Sequence[int], row: Row, lower: Sequence[int], upper: Sequence[int]
+) -> tuple[int, int]:
+    """Bound f·ν on the points of a box that satisfy one row."""
+    least, most = extent(terms_of(form), lower, upper)
+    columns = list(zip(row.coefficients, form, strict=True))
+    pivots = sorted({(a, f) for a, f in columns if a and f})
+    for a, f in {*pivots[:_PIVOTS], *pivots[-_PIVOTS:]}:
+        # a·(form) = f·(row) + the rest, and both terms have known ranges.
+        rest = extent(terms_of([a * g - f * b for b, g in columns]), lower, upper)
+        low, high = sorted((f * row.low, f * row.high))
+        ends = (low + rest[0], high + rest[1])
+        least = max(least, min(-(-end // a) for end in ends))
+        most = min(most, max(end // a for end in ends))
+    return least, most
+
+
+@lru_cache(maxsize=8)
+def sum_range(region: Region) -> tuple[int, int]:
+    """Bound n by the box and the bands, without using n1 and n2. Exact LP if that is cheap."""
+    lower, upper, rows = region.lower, region.upper, binding_rows(region)
+    m = len(lower)
+    if len(rows) < 2 or m * (m + 2 * len(rows)) > _MOST_COEFFICIENTS:
+        ranges = [range_under([1] * m, row, lower, upper) for row in rows[:_PIVOTS]]
+        lows, highs = zip((sum(lower), sum(upper)), *ranges, strict=True)
+        return max(lows), min(highs)
+    # The program is in ν − lower, since it has x ≥ 0 built in.
+    limits = [([int(i == j) for j in range(m)], upper[i] - lower[i]) for i in range(m)]
+    for coefficients, low, high in rows:
+        base = sum(a * k for a, k in zip(coefficients, lower, strict=True))
+        limits += [([*coefficients], high - base), ([-a for a in coefficients], base - low)]
+    program = LinearProgram(
+        [problem.Row(tuple(map(Fraction, a)), Fraction(b)) for a, b in limits], m
+    )
+    if not program.feasible:
+        return sum(lower), sum(lower) - 1
+    least, most = program.minimize([1] * m).value, program.maximize([1] * m).value
+    return sum(lower) + ceil(least), sum(lower) + floor(most)

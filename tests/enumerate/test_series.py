@@ -1,0 +1,90 @@
+from fractions import Fraction
+from math import comb, inf
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from small_regions import counts_of, dice, multinomial, region, regions, split_regions, table
+
+from maxgent.enumerate import series
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Request, Tally
+from maxgent.enumerate.tolerance import region_of
+from maxgent.exact.errors import InputError, Undecided
+from maxgent.exact.examples import example
+from maxgent.exact.optimum import maximize
+from maxgent.exact.split import DistanceSplit, EntropySplit
+
+
+def count(region, **options):
+    return series.count(Request(region, **options), Control())
+
+
+@settings(max_examples=200)
+@given(regions(), st.booleans(), st.booleans())
+def test_matches_brute_force(region, points_only, by_sum):
+    request = Request(region, None, points_only, by_sum)
+    assert series.seconds(request) < 1
+    assert series.count(request, Control()) == counts_of(request, "series")
+
+
+@settings(max_examples=50)
+@given(split_regions(), st.booleans(), st.booleans())
+def test_sides_match_brute_force(case, points_only, by_sum):
+    request = Request(*case, points_only, by_sum)
+    assert series.count(request, Control()) == counts_of(request, "series")
+
+
+def test_cities():
+    found = count(region_of(example("cities"), Fraction(0))).all
+    assert found.points == 27668195861321852032
+    assert (found.realizations // 10**403, found.realizations % (10**9 + 7)) == (
+        352463919442,
+        518992821,
+    )
+
+
+def test_network_by_distance():
+    problem = example("network").scaled(3)
+    split = DistanceSplit(maximize(problem), Fraction(15, 100))
+    found = count(region_of(problem, Fraction(1, 20)), split=split)
+    assert found.a == Tally(29871, 441577280043720524252527548295496272409437296902432267922151200)
+    assert found.b == Tally(101664, 38726581450899649600544202017912655865623707483073234236553276)
+
+
+def test_a_thousand_dice():
+    # De Moivre's formula for the throws of n dice with a given sum.
+    throws = sum((-1) ** k * comb(1000, k) * comb(4499 - 6 * k, 999) for k in range(584))
+    assert count(dice(1000, 4500)).all.realizations == throws
+
+
+@pytest.mark.parametrize("n", [100_000, 10**40])
+def test_points_of_a_simplex(n):
+    assert count(region([n] * 6, n=(0, n)), points_only=True).all == Tally(comb(n + 6, 6))
+
+
+def test_points_that_cost_far_more_are_left_out_with_a_note():
+    rows, columns, notes = [500, 600, 700, 800, 900], [700] * 5, []
+    found = series.count(Request(table(rows, columns)), Control(note=notes.append))
+    assert found.all == Tally(None, multinomial(rows) * multinomial(columns))
+    assert "points_only" in notes[0]
+
+
+def test_refusals_say_what_to_use():
+    problem = example("balls")
+    by_entropy = Request(
+        region_of(problem, Fraction(0)), EntropySplit(maximize(problem), Fraction(1, 10))
+    )
+    too_large = Request(region_of(example("cities").scaled(838), Fraction(0)))
+    too_long = Request(region([10**400] * 3, ((1, -2, 5), 0, 10**399)))
+    for request, cause in ((by_entropy, "eta"), (too_large, "memory"), (too_long, "memory")):
+        assert series.seconds(request) == inf
+        with pytest.raises(InputError, match=f"{cause}.*method=walk"):
+            series.count(request, Control())
+
+
+def test_a_long_job_reports_and_stops():
+    request, lines = Request(region_of(example("cities").scaled(2), Fraction(0))), []
+    with pytest.raises(Undecided, match="time_limit=0.5"):
+        series.count(request, Control(time_limit=0.5, progress=lines.append))
+    assert lines[0].startswith("series: ")
