@@ -1,0 +1,1 @@
+"""Both papers, number by number: what data/printed records, computed again."""

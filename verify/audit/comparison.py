@@ -1,0 +1,72 @@
+"""A printed value beside ours, judged at the precision with which it is printed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+from maxgent.exact.enclosure import DIGITS, Enclosure
+from maxgent.exact.errors import Undecided
+from maxgent.exact.rational import rational, readable
+
+Scalar: TypeAlias = int | Fraction | Enclosure | str
+"""A number, or a word that must match to the letter."""
+Value: TypeAlias = Scalar | Sequence[Scalar]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The entries of a vector, or a single one, as printed and as computed."""
+
+    printed: tuple[str, ...]
+    ours: tuple[Enclosure | str, ...]
+
+    @classmethod
+    def of(cls, printed: tuple[str, ...], ours: Value) -> "Comparison":
+        """Pair the values, which have the same shape."""
+        entries = [ours] if isinstance(ours, int | Fraction | Enclosure | str) else ours
+        return cls(
+            printed,
+            tuple(e if isinstance(e, Enclosure | str) else Enclosure.exactly(e) for e in entries),
+        )
+
+    @property
+    def matches(self) -> list[bool]:
+        """For each entry, whether ours rounds to the printed one."""
+        return [rounds_to(*pair) for pair in zip(self.ours, self.printed, strict=True)]
+
+    @property
+    def agrees(self) -> bool:
+        """Whether every entry matches."""
+        return all(self.matches)
+
+    def shown(self) -> tuple[str, ...]:
+        """Write our entries, with two digits more than the printed ones have."""
+        return tuple(map(_beside, self.ours, self.printed))
+
+
+def _beside(ours: Enclosure | str, printed: str) -> str:
+    if isinstance(ours, str):
+        return ours
+    if ours.exact is not None and "/" in readable(ours.exact):
+        # A fraction is hard to compare with a decimal by eye, and an interval is shown as digits.
+        ours = Enclosure(ours.lower, ours.upper + Fraction(1, 10**DIGITS))
+    return ours.show(len(Decimal(printed).as_tuple().digits) + 2)
+
+
+def rounds_to(ours: Enclosure | str, printed: str) -> bool:
+    """Tell whether `ours` is within half a unit of the last digit of `printed`.
+
+    >>> [rounds_to(Enclosure.exactly(Fraction(2, 3)), text) for text in ("0.67", "0.66", "0.670")]
+    [True, False, False]
+    """
+    if isinstance(ours, str):
+        return ours == printed
+    half = Fraction(10) ** int(Decimal(printed).as_tuple().exponent) / 2
+    lowest, highest = rational(printed) - half, rational(printed) + half
+    if lowest <= ours.lower and ours.upper <= highest:
+        return True
+    if ours.upper < lowest or highest < ours.lower:
+        return False
+    raise Undecided(f"{ours} is too wide to compare with {printed}")

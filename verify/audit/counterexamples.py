@@ -1,0 +1,57 @@
+"""The recorded counterexamples, each decided afresh, and its repair on the same data."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from maxgent.enumerate.control import Control
+from maxgent.exact.rational import rational
+from maxgent.verify.audit.records import Record, problem_of, read
+from maxgent.verify.case import Case
+from maxgent.verify.hunt.trial import first_scale, threshold_of
+from maxgent.verify.registry import claims, lookup
+from maxgent.verify.verdict import Check, Verdict
+
+_NUMBERS = ("scale", "delta", "eta", "theta", "epsilon", "zeta")
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What a counterexample shows today."""
+
+    shows: str
+    check: Check
+    command: str
+    repair: Check | None
+    """The repaired claim on the same data; for a threshold theorem, at its own ĉ, rounded up."""
+
+    @property
+    def as_expected(self) -> bool:
+        """Whether the claim fails, and its repair does not."""
+        repaired = self.repair is None or self.repair.verdict is not Verdict.FAILS
+        return self.check.verdict is Verdict.FAILS and repaired
+
+
+def replays(control: Control) -> Iterator[Replay]:
+    """Yield each counterexample of data/printed, replayed."""
+    for record in read("counterexamples")["counterexample"]:
+        control.progress(f"the counterexample to {record['claim']}")
+        yield replay(record, control)
+
+
+def replay(record: Record, control: Control) -> Replay:
+    """Decide the claim of `record`, and its repair if there is one."""
+    claim, case = lookup(record["claim"]), replace(case_of(record), control=control)
+    repair = None
+    if repaired := claims().get(f"{claim.id}-repaired"):
+        threshold = threshold_of(repaired, case)
+        scale = max(case.scale, first_scale(threshold, 1)) if threshold else case.scale
+        repair = repaired.decide(replace(case, scale=scale))
+    return Replay(record["shows"], claim.decide(case), case.command(claim.id), repair)
+
+
+def case_of(record: Record) -> Case:
+    """Return the case that `record` gives."""
+    numbers = {name: rational(record[name]) for name in _NUMBERS if name in record}
+    vectors = {name: tuple(map(rational, record[name])) for name in ("x", "y") if name in record}
+    problem = problem_of(record["problem"]) if "problem" in record else None
+    return Case(problem, **numbers, **vectors)  # type: ignore[arg-type]

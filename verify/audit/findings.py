@@ -1,0 +1,91 @@
+"""Every printed number, set beside ours."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from maxgent.enumerate.control import Control
+from maxgent.exact.errors import Undecided
+from maxgent.verify.audit.comparison import Comparison
+from maxgent.verify.audit.recompute import COMPUTATIONS
+from maxgent.verify.audit.records import Record, read
+
+PAPERS = ("oikonomou", "abbas")
+
+_SYMBOLS = {"delta": "δ", "eta": "η", "theta": "ϑ", "epsilon": "ε", "nu": "ν"}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One printed number or vector."""
+
+    row: str
+    """The parameters of its row, in a table."""
+    quantity: str
+    printed: tuple[str, ...]
+    comparison: Comparison | None
+    """`None` where this machine cannot compute it; `obstacle` then says what it would take."""
+    obstacle: str = ""
+    other_reading: Comparison | None = None
+    """For a number that differs: the same under the passage's other reading."""
+
+    @property
+    def status(self) -> Literal["agrees", "differs", "not-computed"]:
+        """The outcome, at the printed precision."""
+        if self.comparison is None:
+            return "not-computed"
+        return "agrees" if self.comparison.agrees else "differs"
+
+
+@dataclass(frozen=True)
+class Passage:
+    """The findings on one example, table or footnote."""
+
+    author: str
+    where: str
+    findings: tuple[Finding, ...]
+    other_reading: str
+    """What is changed to get the printed values, where that is known."""
+    remark: str
+
+
+def passages(control: Control) -> Iterator[Passage]:
+    """Yield the passages of both papers in order, each recomputed."""
+    for paper in map(read, PAPERS):
+        for record in paper["passage"]:
+            control.progress(f"{paper['author']}, {record['where']}")
+            yield audited(paper["author"], record)
+
+
+def audited(author: str, record: Record) -> Passage:
+    """Recompute all that one record prints."""
+    rows = record.get("rows") or [{"given": {}, "printed": record["printed"]}]
+    findings = tuple(finding for row in rows for finding in _findings(record, row))
+    label = record.get("other_reading", {}).get("label", "")
+    return Passage(author, record["where"], findings, label, record.get("remark", ""))
+
+
+def _findings(record: Record, row: Record) -> list[Finding]:
+    given = record.get("given", {}) | row["given"]
+    printed = {k: (v,) if isinstance(v, str) else tuple(v) for k, v in row["printed"].items()}
+    label = row.get("label") or _label(row["given"])
+
+    def compared(changes: Record) -> dict[str, Comparison]:
+        ours = COMPUTATIONS[record["computation"]](given | changes)
+        return {name: Comparison.of(value, ours[name]) for name, value in printed.items()}
+
+    try:
+        found = compared({})
+        retry = "other_reading" in record and not all(c.agrees for c in found.values())
+        other = compared(record["other_reading"]["given"]) if retry else {}
+    except Undecided as error:
+        return [Finding(label, name, value, None, str(error)) for name, value in printed.items()]
+    return [
+        Finding(label, name, printed[name], ours, "", None if ours.agrees else other.get(name))
+        for name, ours in found.items()
+    ]
+
+
+def _label(given: Record) -> str:
+    values = (tuple(v) if isinstance(v, list) else v for v in given.values())
+    return ", ".join(f"{_SYMBOLS.get(k, k)} = {v}" for k, v in zip(given, values, strict=True))

@@ -1,0 +1,227 @@
+"""How each printed number is computed again.
+
+A computation takes the `given` of a passage, and returns its quantities by the names under which
+passages print them. It never sees the printed values.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from fractions import Fraction
+from math import ceil
+
+from flint import arb
+
+from maxgent.enumerate import choose
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Request
+from maxgent.enumerate.mode import most_realizations
+from maxgent.enumerate.region import Band, Region
+from maxgent.enumerate.tolerance import region_of
+from maxgent.exact.balls import ball
+from maxgent.exact.bounds import Bounds, Marginal, plain
+from maxgent.exact.bounds_optimum import maximize_between
+from maxgent.exact.entropy import entropy, realizations
+from maxgent.exact.optimum import Optimum, maximize
+from maxgent.exact.rational import rational
+from maxgent.verify import thresholds
+from maxgent.verify.audit.comparison import Value
+from maxgent.verify.audit.records import Record, problem_of
+from maxgent.verify.claims import maximizer, threshold_terms
+from maxgent.verify.vectors import dot, entries, form, unit, within
+from maxgent.verify.verdict import Verdict, at_least, measure
+
+Quantities = Mapping[str, Value]
+
+COUNT_SECONDS = 20
+"""The most that one count of lattice points may take."""
+
+
+def _optimum_of(given: Record) -> Optimum:
+    return maximize(problem_of(given["problem"])).scaled(given.get("scale", 1))
+
+
+def _region_of(given: Record) -> Region:
+    return region_of(_optimum_of(given).problem, Fraction(0))
+
+
+def _most_likely(given: Record) -> Quantities:
+    mode = most_realizations(_region_of(given), Control()) or ()
+    return {"s2": _optimum_of(given).s2, "sum of the vector with the most realizations": sum(mode)}
+
+
+def _count_vector(given: Record) -> Quantities:
+    return {"n, #ν": (sum(given["nu"]), realizations(given["nu"]))}
+
+
+def _optimum(given: Record) -> Quantities:
+    optimum = _optimum_of(given)
+    m, theta_inf, beta = optimum.m, thresholds.theta_inf(optimum), optimum.beta_exact
+    return _rounded(optimum) | {
+        "s1": optimum.s1,
+        "s2": optimum.s2,
+        "x*": entries(optimum),
+        "[x*]": [optimum.floor(unit(m, i), Fraction(1, 2)) for i in range(m)],
+        "s*": optimum.value((1,) * m) or measure(lambda: optimum.s),
+        "s*/s2": measure(lambda: optimum.s / ball(optimum.s2)),
+        "n*": optimum.n_star,
+        "G*": measure(lambda: optimum.g),
+        "Λ*": measure(lambda: optimum.big_lambda),
+        "γ*": beta if beta == Fraction(1, 2) else measure(lambda: optimum.gamma),
+        "ϑ∞": theta_inf,
+        "1/(2ϑ∞)": 1 / (2 * theta_inf),
+        "Λ*/(2γ*s1) of (5.8)": measure(
+            lambda: 1 / thresholds.tolerance_limit(optimum, Fraction(1), repaired=False)()
+        ),
+    }
+
+
+def _rounded(optimum: Optimum) -> dict[str, Value]:
+    sums = ceil(optimum.s1), optimum.n_star, ceil(optimum.s2)
+    return {"ν*": optimum.nu_star, "n1, n*, n2": sums}
+
+
+def _tolerance(given: Record) -> Quantities:
+    optimum, delta = _optimum_of(given), rational(given["delta"])
+    problem, point = optimum.problem, list(map(rational, given["point"]))
+    rows = zip(problem.rows, problem.betas, strict=True)
+    checks = within(problem, point, delta), at_least(lambda: entropy(point), lambda: optimum.g)
+    both = all(check.verdict is Verdict.HOLDS for check in checks)
+    return {
+        "ends of the rows in C(δ)": [
+            row.bound + sign * delta * beta for row, beta in rows for sign in (-1, 1)
+        ],
+        "(2.55, 1.55) is in C(δ), with G above G*": "yes" if both else "no",
+    }
+
+
+def _sum_bounds(given: Record) -> Quantities:
+    problem = problem_of(given["problem"])
+    return {
+        "lower bound on s1": maximizer.least_sum_floor(problem) or "none",
+        "upper bound on s2": maximizer.greatest_sum_ceiling(problem) or "none",
+    }
+
+
+def _exponential_roots(given: Record) -> Quantities:
+    argument = -1 / rational(given["ratio"])
+    small = measure(lambda: -ball(argument).lambertw(0))
+    return {"roots of exp(x)/x = 10": (small, measure(lambda: -ball(argument).lambertw(-1)))}
+
+
+def _entropy_threshold(given: Record) -> Quantities:
+    """Theorem 4.2 as printed, and the problem at that scale. B only ever appears as εB."""
+    optimum, delta, eta = _optimum_of(given), rational(given["delta"]), rational(given["eta"])
+    epsilon = rational(given["epsilon"]) / given.get("divisor_of_b", 1)
+    threshold = thresholds.theorem_4_2(optimum, delta, epsilon, eta, repaired=False)
+    c2 = threshold.terms["c2"].value
+    floor = measure(lambda: threshold_terms.ratio_scale_floor(optimum, epsilon, eta))
+    ceilings = (
+        measure(lambda: threshold_terms.ratio_scale_ceiling(optimum, epsilon, eta, repaired=False)),
+        measure(lambda: threshold_terms.entropy_scale_ceiling(optimum, eta, repaired=False)),
+    )
+    scaled = optimum.scaled(threshold.value.upper)
+    return {
+        "ĉ": threshold.value,
+        "(4.25), (4.26)": (thresholds.largest(floor, c2), thresholds.largest(c2, *ceilings)),
+        "b": list(dict.fromkeys(row.bound for row in scaled.problem.rows)),
+        **_rounded(scaled),
+        **_deviations(scaled),
+    }
+
+
+def _deviations(optimum: Optimum) -> Quantities:
+    nu, m, rows = optimum.nu_star, optimum.m, optimum.problem.rows
+    gaps = [form(optimum, unit(m, i, sign), -sign * nu[i]) for i in range(m) for sign in (1, -1)]
+    equalities = [row for row in rows if row.equality]
+    excess = max(abs(dot(row.coefficients, nu) - row.bound) for row in equalities)
+    overshoot = (dot(row.coefficients, nu) / row.bound - 1 for row in rows if not row.equality)
+    return {
+        "‖x* − ν*‖∞": thresholds.largest(*map(measure, gaps)),
+        "tolerance of ν* on the equalities": excess / min(row.bound for row in equalities),
+        "tolerance of ν* on the inequalities": max(Fraction(0), *overshoot),
+    }
+
+
+def _quotient(given: Record) -> Quantities:
+    dividend, divisor = given["dividend"], given["divisor"]
+    return {f"{dividend}/{divisor}": rational(dividend) / rational(divisor)}
+
+
+def _distance_threshold(given: Record) -> Quantities:
+    """Theorem 5.2 as printed, or Theorem 5.3 where no δ is given."""
+    optimum, epsilon = _optimum_of(given), rational(given["epsilon"])
+    theta = rational(given["theta"])
+    if "delta" in given:
+        delta = rational(given["delta"])
+        return {"ĉ": thresholds.theorem_5_2(optimum, delta, epsilon, theta, repaired=False).value}
+    threshold = thresholds.theorem_5_3(optimum, epsilon, theta, repaired=False)
+    return {"ĉ": threshold.value, "δ0": threshold.delta}
+
+
+def _radius(given: Record) -> Quantities:
+    optimum, n = _optimum_of(given), given["n"]
+    s = optimum.value((1,) * optimum.m) or Fraction(0)
+    return {"radius of A at this n": abs(n - s) + min(n, s) * rational(given["theta"])}
+
+
+def _size(region: Region) -> int:
+    request = Request(region, points_only=True)
+    return choose.count(request, Control(time_limit=COUNT_SECONDS)).all.points or 0
+
+
+def _points(given: Record) -> Quantities:
+    return {"points": _size(_region_of(given))}
+
+
+def _far_points(given: Record) -> Quantities:
+    """Count the vectors with sum n whose first entry is further than `distance` from the centre."""
+    optimum, distance = _optimum_of(given), given["distance"]
+    region = replace(_region_of(given), n1=given["n"], n2=given["n"])
+    first, centre = unit(optimum.m, 0), given.get("centre", optimum.x_exact[0])
+    sides = {
+        "below": Band(first, None, ceil(centre - distance) - 1),
+        "above": Band(first, (centre + distance) // 1 + 1, None),
+    }
+    return {"points": sum(_size(region.cut([sides[side]])) for side in given.get("sides", sides))}
+
+
+def _first_factor(given: Record) -> Quantities:
+    m = given["m"]
+
+    def factor() -> arb:
+        quotient: arb = 2 / ((m + 1) * (arb(m) / 2).gamma())
+        return quotient.root(m) * (arb.pi() * m).sqrt() * (arb(1) / 12).exp()
+
+    return {"the first factor": measure(factor)}
+
+
+def _marginal(given: Record) -> Quantities:
+    marginal = Marginal.of(given["lower"], given["upper"])
+    (answer,) = maximize_between(Bounds((marginal,)))
+    lower, upper = list(map(plain, marginal.lower)), list(map(plain, marginal.upper))
+    return {
+        "terms of (49)": lower,
+        "sum of (49)": sum(lower),
+        "terms of (50)": upper,
+        "sum of (50)": sum(upper),
+        "p": list(map(plain, answer.p)),
+        "p sits on": [{"lower": "lb", "upper": "ub"}.get(side, "δ") for side in answer.sides],
+    }
+
+
+COMPUTATIONS: Mapping[str, Callable[[Record], Quantities]] = {
+    "most-likely": _most_likely,
+    "count-vector": _count_vector,
+    "optimum": _optimum,
+    "tolerance": _tolerance,
+    "sum-bounds": _sum_bounds,
+    "exponential-roots": _exponential_roots,
+    "entropy-threshold": _entropy_threshold,
+    "quotient": _quotient,
+    "distance-threshold": _distance_threshold,
+    "radius": _radius,
+    "points": _points,
+    "far-points": _far_points,
+    "first-factor": _first_factor,
+    "marginal": _marginal,
+}

@@ -1,0 +1,1 @@
+"""A seeded search for counterexamples, which knows of a claim only what the registry says."""

@@ -1,0 +1,65 @@
+"""A whole hunt: batches until one finds a failure, which is then shrunk and confirmed."""
+
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import count
+from math import inf
+
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.tasks import mapped
+from maxgent.exact.errors import Disagreement
+from maxgent.exact.problem import Problem
+from maxgent.verify.hunt.batch import Batch, Effort, Trial, run
+from maxgent.verify.hunt.shrink import shrink
+from maxgent.verify.registry import Claim
+from maxgent.verify.verdict import Verdict
+
+SHORTEST_BATCH, LONGEST_BATCH = 80, 1280
+SHRINK_SECONDS = 15
+"""The time that shrinking may take, after the search."""
+
+
+def search(
+    claim: Claim, control: Control, *, seed: int, max_variables: int, cases: int | None
+) -> Effort:
+    """Try cases until one fails, or `cases` are tried, or the time is up.
+
+    The sequence of cases follows from `seed`. The limits only say where it is cut.
+    """
+    effort = Effort()
+    for part in mapped(run, _batches(claim, control, seed, max_variables, cases), control):
+        effort += part
+        if effort.failure:
+            control.progress(f"case {effort.cases:,} fails; shrinking it")
+            return replace(effort, failure=_confirmed(claim, effort.failure))
+        least = f"; least slack {t.check.slack}" if (t := effort.tightest) else ""
+        control.progress(f"{effort.cases:,} cases, {effort.applicable:,} applicable{least}")
+    return effort
+
+
+def _batches(
+    claim: Claim, control: Control, seed: int, max_variables: int, cases: int | None
+) -> Iterator[Batch]:
+    """Yield mostly short batches, and a pair twice as long half as often."""
+    deadline = time.time() + (control.time_limit or inf)
+    for index in count():
+        pair = index // 2 + 1
+        length = min(SHORTEST_BATCH * (pair & -pair), LONGEST_BATCH)
+        allowed = length if cases is None else min(length, cases)
+        if not allowed or time.time() >= deadline:
+            return
+        yield Batch(claim.id, seed, index, length, allowed, deadline, max_variables)
+        cases = None if cases is None else cases - allowed
+
+
+def _confirmed(claim: Claim, failure: Trial) -> Trial:
+    """Decide the shrunk case afresh as its replay command will: from text, with no cap on work."""
+    case = shrink(claim, failure.case, SHRINK_SECONDS)
+    if problem := case.bounds.to_problem() if case.bounds else case.problem:
+        case = replace(case, problem=Problem.from_text(problem.to_text(one_line=True)), bounds=None)
+    case = replace(case, control=Control(time_limit=60))
+    check = claim.decide(case)
+    if check.verdict is not Verdict.FAILS:
+        raise Disagreement(f"a failure was not confirmed, which is a bug: {case.command(claim.id)}")
+    return Trial(replace(case, control=Control()), check)

@@ -1,0 +1,100 @@
+"""One case against one claim, under a cap on work that does not depend on the clock."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, fields, replace
+from fractions import Fraction
+from itertools import islice
+from math import ceil, prod
+
+from maxgent.enumerate import choose
+from maxgent.enumerate.counts import Counts, Request
+from maxgent.enumerate.region import Region
+from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.errors import Infeasible, Unbounded, Undecided
+from maxgent.verify.case import Case, Side
+from maxgent.verify.hypotheses import some_tolerance
+from maxgent.verify.ratios import nu_star_within
+from maxgent.verify.registry import Claim, first_unmet
+from maxgent.verify.sampling import Draws
+from maxgent.verify.verdict import Check, Verdict
+
+EXACT_WORK = 20_000
+"""The `_work` up to which a case is counted exactly."""
+REFINEMENTS = 4
+"""How many enclosures a dearer case gets."""
+LARGEST_THRESHOLD = 10**6
+
+
+@dataclass(frozen=True)
+class _CappedCase(Case):
+    def counts(
+        self, side: Side, region: Region | None = None, *, by_sum: bool = False
+    ) -> Iterator[Counts]:
+        request = Request(region or self.region, self.split(side), by_sum=by_sum)
+        control = replace(self.control, threads=1)
+        if _work(request.region) <= EXACT_WORK:
+            return iter([choose.count(request, control, "walk")])
+        return (
+            iter([])
+            if by_sum
+            else islice(choose.refinements(request, control, "enclose"), REFINEMENTS)
+        )
+
+
+def _work(region: Region) -> float:
+    """Guess the cost of a count from the region alone, so that the choice is the same everywhere.
+
+    The points are taken as the box, thinned by each band in the share of its range that it keeps.
+    """
+    points = float(prod(max(0, b - a + 1) for a, b in zip(region.lower, region.upper, strict=True)))
+    for band in region.conditions()[len(region.lower) :]:
+        ends = list(zip(band.coefficients, region.lower, region.upper, strict=True))
+        least = sum(min(a * low, a * high) for a, low, high in ends)
+        most = sum(max(a * low, a * high) for a, low, high in ends)
+        lower = least if band.lower is None else max(least, band.lower)
+        upper = most if band.upper is None else min(most, band.upper)
+        points *= max(1, upper - lower + 1) / (most - least + 1)
+    return max(1, points) * (1 + region.n2 / 300) ** 2
+
+
+def attempt(claim: Claim, case: Case) -> Check:
+    """Decide `claim` if that is cheap. A problem with no x* is not applicable."""
+    try:
+        return claim.decide(_CappedCase(**{f.name: getattr(case, f.name) for f in fields(case)}))
+    except (Infeasible, Unbounded) as error:
+        return Check(Verdict.NOT_APPLICABLE, str(error))
+
+
+def threshold_of(claim: Claim, case: Case) -> Enclosure | None:
+    """Return the ĉ of a threshold theorem, if the case meets the hypotheses before c ≥ ĉ."""
+    try:
+        if claim.threshold is None or first_unmet(claim.hypotheses[:-1], case):
+            return None
+        found = claim.threshold(case)
+    except (Infeasible, Unbounded, Undecided):
+        return None
+    return found if found.upper <= LARGEST_THRESHOLD else None
+
+
+def scale_above(threshold: Enclosure, draws: Draws) -> Fraction:
+    """Draw a scale at or just above ĉ: ĉ itself where rational, an integer, or a decimal."""
+    if draws.chance(0.15):
+        return threshold.exact or first_scale(threshold, 10**6)
+    grid = draws.pick((1, 10, 100, 100))
+    return first_scale(threshold, grid) + Fraction(draws.pick((0, draws.integer(0, grid))), grid)
+
+
+def first_scale(threshold: Enclosure, grid: int) -> Fraction:
+    """Return the least positive multiple of 1/`grid` that is proved to reach ĉ."""
+    return Fraction(max(1, ceil(threshold.upper * grid)), grid)
+
+
+def rests_on_rounding(claim: Claim) -> bool:
+    """Tell whether `claim` has a threshold and assumes δ > 0, as it must to keep ν* in C(δ)."""
+    return claim.threshold is not None and some_tolerance in claim.hypotheses
+
+
+def rounding_room(case: Case) -> Fraction:
+    """Return the share of the tolerance that ν* leaves unused: negative if it is outside C(δ)."""
+    slack = nu_star_within(case, case.delta).slack
+    return slack.upper / case.delta if slack else Fraction(1)
