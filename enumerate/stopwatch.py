@@ -1,8 +1,9 @@
-"""The time limit and the progress line of a job that runs in the interpreter."""
+"""The time limit and the progress line of a job that does not know what part of it is done."""
 
 from time import monotonic
 
 from maxgent.enumerate.control import Control
+from maxgent.enumerate.progress import duration
 from maxgent.exact.errors import Undecided
 
 _PAUSE = 0.1
@@ -24,7 +25,8 @@ class Stopwatch:
         elapsed, limit = monotonic() - self._start, self._control.time_limit
         if limit is not None and elapsed >= limit:
             raise Undecided(
-                f"{self._job} did not finish within time_limit={limit:g} s; allow more time"
+                f"{self._job} did not finish within the time limit of {duration(limit)}; "
+                "raise --time-limit"
             )
-        self._control.progress(f"{self._job}: {elapsed:.0f} s{self.state}")
+        self._control.progress(f"{self._job}: {duration(elapsed)}{self.state}")
         self._due = monotonic() + _PAUSE

@@ -45,12 +45,12 @@ def count(request: Request, control: Control) -> Counts:
     it fails or passes the time limit.
     """
     if refusal := _refusal(request):
-        raise InputError(f"method=barvinok {refusal}")
+        raise InputError(f"--method barvinok {refusal}")
     program = installed()
     if program is None:
         raise InputError(
-            "method=barvinok needs iscc on PATH (conda-forge's barvinok has it), or "
-            "pip install 'maxgent[barvinok]'; method=series and method=walk need neither"
+            "--method barvinok needs iscc on PATH (conda-forge's barvinok has it), or "
+            "pip install 'maxgent[barvinok]'; --method series and --method walk need neither"
         )
     stopwatch, points = Stopwatch(control, "barvinok"), Sides()
     pieces = (
@@ -68,11 +68,11 @@ def count(request: Request, control: Control) -> Counts:
 def _refusal(request: Request) -> str | None:
     if isinstance(request.split, EntropySplit):
         return (
-            "cannot split by eta, since that test is not linear: "
-            "use method=walk or method=enclose, or split by theta"
+            "cannot split by --eta, since that test is not linear: "
+            "use --method walk or --method enclose, or split by --theta"
         )
     if request.by_sum and request.region.n2 - request.region.n1 >= MOST_SUMS:
-        return f"counts at most {MOST_SUMS} sums one by one: use method=series, or drop by_sum"
+        return f"counts at most {MOST_SUMS} sums one by one: use --method series, or drop --by-sum"
     return None
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from itertools import pairwise
 from math import isqrt
 
-from flint import fmpz_mat
+from flint import fmpq_mat, fmpz_mat
 
 from maxgent.enumerate.propagation import Terms, extent, propagate, terms_of
 from maxgent.enumerate.region import Band, Region
@@ -45,7 +45,7 @@ class Forms:
         """Where a box bounds the coordinates."""
         if self._basis is not None:
             # `inv(integer=True)` of python-flint 0.9 has the wrong sign if the determinant is −1.
-            inverse = self._basis.transpose().inv().numer_denom()[0].tolist()
+            inverse = fmpq_mat(self._basis.transpose()).inv().numer_denom()[0].tolist()
             bands = bands + [Band(tuple(map(int, row)), None, None) for row in inverse]
         bands = bands + _order(region)
         self.rows = [band.coefficients for band in bands]
@@ -92,8 +92,7 @@ def _reduced_basis(bands: list[Band], n: int) -> fmpz_mat | None:
     if not columns:
         return None
     rows = [[_UNIT * (i == j) for j in range(m)] + [c[i] for c in columns] for i in range(m)]
-    basis: fmpz_mat = fmpz_mat(rows).lll(transform=True)[1]
-    return basis
+    return fmpz_mat(rows).lll(True)[1]
 
 
 def _order(region: Region) -> list[Band]:

@@ -35,14 +35,10 @@ class Relaxation:
             dtype=float,
         )
         self._centre = np.full(m, -np.inf)
-        self._highs = highs = highspy.Highs()
-        options = {
-            "output_flag": False,
-            "presolve": "off",
-            "dual_feasibility_tolerance": 1e-9,
-        }
-        for name, value in options.items():
-            highs.setOptionValue(name, value)
+        self._highs = highs = highspy.Highs()  # type: ignore[no-untyped-call]
+        highs.setOptionValue("output_flag", False)
+        highs.setOptionValue("presolve", "off")
+        highs.setOptionValue("dual_feasibility_tolerance", 1e-9)
         # The columns are ν, then the segments up and down from each centre, then the breaches.
         k = len(self._ends) - 1
         self._segments = np.arange(m, m + 2 * m * k, dtype=np.int32)
@@ -90,7 +86,7 @@ class Relaxation:
     def _follow(self, point: np.ndarray) -> bool:
         """Move each centre whose unit segments `point` has left; tell whether there was one."""
         far = np.flatnonzero(np.abs(point - self._centre) > _UNIT_SEGMENTS - 0.5)
-        for i in far:
+        for i in far.tolist():
             self._centre[i] = centre = round(point[i])
             up, down = centre + self._ends, np.maximum(centre - self._ends, 0)
             costs = [

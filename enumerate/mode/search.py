@@ -20,7 +20,7 @@ _NEARLY = 1e-5
 
 
 class Search:
-    """Takes the most promising box first. Floats pick boxes and cuts; only proofs discard points."""
+    """Takes the most promising box first. Floats pick boxes and cuts; proofs discard points."""
 
     def __init__(self, region: Region) -> None:
         self._forms = Forms(region)

@@ -6,6 +6,7 @@ from math import inf, log2
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.orthants import orthants, sampled_cost
+from maxgent.enumerate.progress import duration
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.series.job import MOST_BYTES, Job, size, within_memory
@@ -34,8 +35,8 @@ def count(request: Request, control: Control) -> Counts:
     """
     if isinstance(request.split, EntropySplit):
         raise InputError(
-            "method=series cannot split by eta, since that test is not linear: "
-            "use method=walk or method=enclose, or split by theta"
+            "--method series cannot split by --eta, since that test is not linear: "
+            "use --method walk or --method enclose, or split by --theta"
         )
     stopwatch, costs = Stopwatch(control, "series"), _costs(request)
     if sum(costs.values()) == inf:
@@ -43,9 +44,9 @@ def count(request: Request, control: Control) -> Counts:
     if False not in costs:
         control.note(
             "series leaves out the points, which cost far more here than the realizations; "
-            "points_only counts them"
+            "--points-only counts them"
         )
-    stopwatch.state = f" of about {sum(costs.values()):,.0f} s"
+    stopwatch.state = f" of about {duration(sum(costs.values()))}"
     sides = {weighted: Sides() for weighted in costs}
 
     def add(region: Region | None, in_a: bool) -> None:
@@ -106,9 +107,9 @@ def _narrowed(region: Region | None) -> Region | None:
 
 
 def _out_of_reach(request: Request) -> InputError:
-    others = "method=barvinok" if request.points_only else "method=enclose, or points_only"
+    others = "--method barvinok" if request.points_only else "--method enclose, or --points-only"
     patterns = ", or too many sign patterns" if request.split else ""
     return InputError(
-        f"method=series would need over {MOST_BYTES / 1e9:g} GB of memory here{patterns}: "
-        f"use method=walk or {others}"
+        f"--method series would need over {MOST_BYTES / 1e9:g} GB of memory here{patterns}: "
+        f"use --method walk or {others}"
     )

@@ -75,13 +75,15 @@ def _evaluate(builder: Builder, root: Node, stopwatch: Stopwatch) -> tuple[Table
             continue
         table, denominator = done.pop(node.children[0])
         if node.sweep:
-            table = swept(builder, node, table, stopwatch)
-        else:
-            other, scale = done.pop(node.children[1])
-            table, denominator = paired(builder, node, table, other, stopwatch), denominator * scale
-        if node is not root and node.pairs > 4 * node.states:
+            done[node] = swept(builder, node, table, stopwatch), denominator
+            continue
+        other, scale = done.pop(node.children[1])
+        # Shorter numbers pay for themselves where each entry is multiplied several times.
+        if node.pairs > 3 * len(table):
             denominator = _cancel(table, denominator, stopwatch)
-        done[node] = table, denominator
+        if node.pairs > 3 * len(other):
+            scale = _cancel(other, scale, stopwatch)
+        done[node] = paired(builder, node, table, other, stopwatch), denominator * scale
     return done[root]
 
 

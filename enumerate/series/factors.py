@@ -1,19 +1,20 @@
 """Realizations of a product of alphabets, such as the cells of a contingency table.
 
-If the columns of the rows are all the combinations of the columns of some groups of rows, each once,
-then a letter is a tuple with one letter from each group's alphabet. A word is a tuple of words of one
-length, each under its own group's rows, and so the numbers of words multiply for each n.
+Suppose that the rows fall into groups, and that each combination of the groups' columns is the
+column of exactly one variable. Then a letter is a tuple, with one letter from each group's
+alphabet. A word is a tuple of words of one length, each under its own group's rows, and so the
+numbers of words multiply for each n.
 """
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from math import prod
-from operator import lt
 
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
+from maxgent.enumerate.series.ranges import binding_rows, needed_bounds
 from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_BANDS = 60
@@ -28,8 +29,8 @@ def by_factors(job: Job, plan: Callable[[Job], Route | None]) -> Route | None:
     alphabets = [sorted(_columns(group)) for group in groups]
     if len(groups) < 2 or not m == len(_columns(region.bands)) == prod(map(len, alphabets)):
         return None
-    loose = tightened(replace(region, lower=(0,) * m, upper=(region.n2,) * m))
-    if loose is None or any(map(lt, loose.lower + region.upper, region.lower + loose.upper)):
+    loose = replace(region, lower=(0,) * m, upper=(region.n2,) * m)
+    if next(needed_bounds([*binding_rows(loose), job.sum_row], region), None) is not None:
         return None
     routes = []
     for group, letters in zip(groups, alphabets, strict=True):
@@ -41,7 +42,7 @@ def by_factors(job: Job, plan: Callable[[Job], Route | None]) -> Route | None:
         factor = tightened(
             Region(region.variables[:k], bands, (0,) * k, (region.n2,) * k, region.n1, region.n2)
         )
-        route = factor and plan(Job(factor, weighted=True, by_sum=True))
+        route = plan(Job(factor, weighted=True, by_sum=True)) if factor else None
         if route is None:
             return None
         routes.append(route)

@@ -44,7 +44,7 @@ class Route:
     name: str
     seconds: float
     run: Callable[[Stopwatch], Iterator[tuple[int, int]]]
-    """Yields pairs (n, count) that add up to the answer. If `by_sum`, n is the sum, and comes once."""
+    """Yields pairs (n, count) that add up to the answer. If `by_sum`, each sum n comes once."""
 
 
 def size(count: int) -> float:

@@ -89,7 +89,7 @@ class Builder:
         node.length = 1 + (count / node.states - 1) * size(abs(self.slopes[i])) * bool(
             self.slopes[i]
         )
-        node.bits = 0.4 + 0.6 * pool.bits(self.system.weighted)
+        node.bits = 0.2 + 0.8 * pool.bits(self.system.weighted)
         work = count * 1e-6 * (1 + len(spans)) + node.states * (3e-6 + node.length * 1e-7)
         memory = node.memory + 100 * count + 8 * node.length
         node.seconds = within_memory(pool.seconds(self.system.weighted) + work, memory)
@@ -145,7 +145,7 @@ class Builder:
         if self.system.weighted:
             by_sum = self.inner is not None and self.inner == self.system.kept
             most = node.inner.high if by_sum else self.system.most_sum
-            node.bits = min(x.bits + y.bits, 1 + 0.6 * factorial_bits(most))
+            node.bits = min(x.bits + y.bits, 1 + 0.9 * factorial_bits(most))
         else:
             terms = max(1, matches * x.length * y.length / (node.states * node.length))
             node.bits = x.bits + y.bits - 1 + log2(terms)

@@ -14,7 +14,7 @@ from operator import ge
 from gmpy2 import mpz
 
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
-from maxgent.enumerate.series.ranges import Row
+from maxgent.enumerate.series.ranges import Row, needed_bounds
 from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_ROWS = 6
@@ -28,14 +28,15 @@ def by_paths(job: Job) -> Route | None:
     m = len(region.variables)
     if not job.sum_implied:
         rows.append(job.sum_row)
-    for i, (lower, upper) in enumerate(zip(region.lower, region.upper, strict=True)):
-        if lower or all(row.coefficients[i] * (upper + 1) <= row.high for row in rows):
-            rows.append(Row(tuple(int(i == j) for j in range(m)), lower, upper))
+    if len(rows) > _MOST_ROWS:
+        return None
+    for i in needed_bounds(tuple(rows), region):
+        rows.append(Row(tuple(int(i == j) for j in range(m)), region.lower[i], region.upper[i]))
         if len(rows) > _MOST_ROWS:
             return None
     rows.sort(key=lambda row: -row.high)
     states, bits = prod(size(row.high + 1) for row in rows), size(region.n2) * log2(m + 1) / 2
-    seconds = states * (6e-7 + m * (1.5e-7 + bits * 8e-12))
+    seconds = states * (6e-7 + m * (3e-7 + bits * 8e-12))
     held = states * size(min(max(rows[0].coefficients), rows[0].high) + 1) / size(rows[0].high + 1)
     return Route("paths", within_memory(seconds, held * (60 + bits / 4)), partial(_paths, rows))
 

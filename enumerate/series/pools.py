@@ -45,7 +45,9 @@ class Pool:
             start, polynomial = product(found, factor, self.upper, stopwatch)
             denominator *= scale
             # 1/∏νᵢ! is a multiple of 1/n!, so the rest of the denominator cancels.
-            excess = denominator // denominator.gcd(fmpz.fac_ui(self.upper) if weighted else 1)
+            excess = denominator // denominator.gcd(
+                fmpz.fac_ui(fmpz(self.upper)) if weighted else 1
+            )
             found, denominator = (start, polynomial / excess), denominator // excess
         return clip(found, self.lower, self.upper), denominator
 
@@ -60,7 +62,7 @@ class Pool:
             stopwatch.tick()
             term = term * n // (free if weighted else n + free - 1)
             falling.append(term)
-        return (low, fmpz_poly(falling[::-1])), fmpz.fac_ui(top) if weighted else fmpz(1)
+        return (low, fmpz_poly(falling[::-1])), fmpz.fac_ui(fmpz(top)) if weighted else fmpz(1)
 
     def bits(self, weighted: bool) -> float:
         """Estimate the size of a coefficient of the numerator."""

@@ -1,15 +1,13 @@
 """Proved ranges of a linear form under rows. They show which conditions say nothing new."""
 
-from collections.abc import Sequence
-from fractions import Fraction
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from math import ceil, floor
 from typing import NamedTuple
 
 from maxgent.enumerate.propagation import extent, terms_of
-from maxgent.enumerate.region import Region
-from maxgent.exact import problem
-from maxgent.exact.lp import LinearProgram
+from maxgent.enumerate.region import Band, Region
+from maxgent.enumerate.tolerance import program_of
 
 _PIVOTS = 3
 _MOST_COEFFICIENTS = 400
@@ -61,15 +59,28 @@ def sum_range(region: Region) -> tuple[int, int]:
         ranges = [range_under([1] * m, row, lower, upper) for row in rows[:_PIVOTS]]
         lows, highs = zip((sum(lower), sum(upper)), *ranges, strict=True)
         return max(lows), min(highs)
-    # The program is in ν − lower, since it has x ≥ 0 built in.
-    limits = [([int(i == j) for j in range(m)], upper[i] - lower[i]) for i in range(m)]
-    for coefficients, low, high in rows:
-        base = sum(a * k for a, k in zip(coefficients, lower, strict=True))
-        limits += [([*coefficients], high - base), ([-a for a in coefficients], base - low)]
-    program = LinearProgram(
-        [problem.Row(tuple(map(Fraction, a)), Fraction(b)) for a, b in limits], m
-    )
+    box = region.conditions()[:m]
+    program = program_of([*box, *(Band(*row) for row in rows)], m)
     if not program.feasible:
         return sum(lower), sum(lower) - 1
-    least, most = program.minimize([1] * m).value, program.maximize([1] * m).value
-    return sum(lower) + ceil(least), sum(lower) + floor(most)
+    return ceil(program.minimize([1] * m).value), floor(program.maximize([1] * m).value)
+
+
+def needed_bounds(rows: Sequence[Row], region: Region) -> Iterator[int]:
+    """Yield each i but those whose bounds in `region` provably follow from `rows` and ν ≥ 0."""
+    m, program = len(region.variables), None
+    plain = [row for row in rows if min(row.coefficients) >= 0]
+    for i, (lower, upper) in enumerate(zip(region.lower, region.upper, strict=True)):
+        if not lower and any(row.coefficients[i] * (upper + 1) > row.high for row in plain):
+            continue
+        if m * len(rows) > _MOST_COEFFICIENTS:
+            yield i
+            continue
+        program = program or program_of([Band(*row) for row in rows], m)
+        unit = [int(i == j) for j in range(m)]
+        if program.feasible and (
+            program.ray(unit) is not None
+            or program.maximize(unit).value >= upper + 1
+            or program.minimize(unit).value <= lower - 1
+        ):
+            yield i

@@ -1,4 +1,4 @@
-"""Points under one row, as coefficients of rational functions, in time logarithmic in the bounds."""
+"""Points under one row, as coefficients of rational functions, however large the bounds."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

@@ -58,16 +58,17 @@ class System:
 
 
 def system_of(job: Job) -> System | None:
-    """Pool the variables and drop the rows that say nothing. `None` if there is plainly no point."""
+    """Pool the variables and drop idle rows. Returns `None` if there is plainly no point."""
     found = pooled(job.region)
     if found is None:
         return None
     region, pools = found
     small = Job(region, job.weighted, job.by_sum)
     keep = (job.weighted or job.by_sum) and region.n1 < region.n2
-    rows = sorted(small.rows, key=lambda row: len(terms_of(row.coefficients)))
+    rows = sorted(small.rows, key=lambda row: (len(terms_of(row.coefficients)), abs(row.high)))
     if keep or not small.sum_implied:
         rows.append(small.sum_row)
+    # Of equalities that depend on each other the last is dropped, which has the most states.
     equalities = [row for row in rows if row.low == row.high]
     needed = independent([(*row.coefficients, row.low) for row in equalities])
     repeated = {row for row, new in zip(equalities, needed, strict=True) if not new}

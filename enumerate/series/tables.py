@@ -80,7 +80,9 @@ def paired(builder: Builder, node: Node, left: Table, right: Table, stopwatch: S
             except KeyError:
                 merged = _state(spans, map(int.__add__, own, other))
                 target = targets[code + other_code] = None if merged is None else factors[merged]
-            if target is not None:
+            if target and target[-2] is value:
+                target[-1] = add(target[-1], partner)
+            elif target is not None:
                 target += value, partner
     sums = ((state, _dot(pairs, node.inner, stopwatch)) for state, pairs in factors.items())
     return {state: value for state, value in sums if value is not None}
@@ -137,7 +139,7 @@ def _spread(node: Node, rows: list[int], table: Table) -> _Entries:
 def _close(
     partners: dict[State, _Entries], needs: set[State], low: int, high: int, stopwatch: Stopwatch
 ) -> dict[State, _Entries]:
-    """Sum out the first row of the partners' states, for each partial sum that the other side has."""
+    """Sum out the first row of the partners' states, for each partial sum of the other side."""
     positions = defaultdict(list)
     for need in sorted(needs, reverse=True):
         positions[need[:-1]].append(-need[-1])

@@ -1,7 +1,7 @@
 """Realizations under one row besides the sum, as coefficients of powers of a polynomial.
 
-The realizations of ν are the words with νᵢ letters i. Give letter i the weight t^aᵢ and let p be the
-sum of the weights: the words of length n with a·ν = r are then the coefficient of tʳ in pⁿ.
+The realizations of ν are the words with νᵢ letters i. Give letter i the weight t^aᵢ, and let p be
+the sum of the weights. The coefficient of tʳ in pⁿ counts the words of length n with a·ν = r.
 """
 
 from collections import Counter, deque
@@ -116,7 +116,7 @@ def by_power(job: Job) -> Route | None:
 
 
 def _powers(words: _Words, stopwatch: Stopwatch) -> Iterator[tuple[int, int]]:
-    """Use J. C. P. Miller's recurrence: q = pⁿ has p·q′ = n·p′·q, which gives qₖ from earlier ones."""
+    """Use J. C. P. Miller's recurrence: q = pⁿ has p·q′ = n·p′·q, which gives each qₖ in turn."""
     p, top = Counter(words.exponents), max(words.exponents)
     constant = p.pop(0)
     for n in range(words.job.region.n1, words.job.region.n2 + 1):

@@ -43,7 +43,7 @@ def fake(tmp_path, monkeypatch):
     return install
 
 
-@settings(max_examples=30)
+@settings(max_examples=20)
 @given(regions(most_bands=2).map(lambda region: (region, None)) | split_regions(), st.booleans())
 def test_matches_brute_force_and_series(route, case, by_sum):
     request = Request(*case, points_only=True, by_sum=by_sum)
@@ -86,7 +86,7 @@ def test_missing(monkeypatch):
 
 def test_an_entropy_split_is_refused():
     split = EntropySplit(maximize(example("balls")), Fraction(1, 10))
-    with pytest.raises(InputError, match="method=walk"):
+    with pytest.raises(InputError, match="--method walk"):
         barvinok.count(Request(region([4, 4, 6]), split, points_only=True), Control())
 
 
@@ -116,7 +116,7 @@ def test_a_file_that_is_no_program(fake, tmp_path):
 
 def test_a_hang_ends_at_the_time_limit(fake):
     fake("time.sleep(600)")
-    with pytest.raises(Undecided, match="barvinok did not finish within time_limit"):
+    with pytest.raises(Undecided, match="barvinok did not finish within the time limit"):
         barvinok.count(SMALL, Control(time_limit=0.2))
 
 

@@ -1,6 +1,7 @@
 import pytest
+from brute import multinomial, region_points
 from hypothesis import given, settings
-from small_regions import dice, multinomial, points_of, region, regions, table
+from small_regions import dice, region, regions, table
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.mode import most_realizations
@@ -20,7 +21,7 @@ def best_of(points):
 @settings(max_examples=300)
 @given(regions())
 def test_matches_brute_force(region):
-    assert mode(region) == best_of(points_of(region))
+    assert mode(region) == best_of(region_points(region))
 
 
 @settings(max_examples=40)
@@ -32,7 +33,7 @@ def test_does_not_trust_the_relaxation(region):
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Relaxation, "propose", nonsense)
-        assert mode(region) == best_of(points_of(region))
+        assert mode(region) == best_of(region_points(region))
 
 
 def test_exact_comparison():
@@ -63,7 +64,7 @@ def test_dice_beat_every_neighbour():
         lower=[k - 2 for k in found],
         n=(1000, 1000),
     )
-    assert found == best_of(points_of(near))
+    assert found == best_of(region_points(near))
 
 
 @pytest.mark.parametrize("a", [(1000003, 1414213, 1732051), (2**70, 2**70 + 3, 2**70 + 1000)])
@@ -81,7 +82,7 @@ def test_an_empty_lattice_is_not_searched():
 
 
 def test_limits():
-    with pytest.raises(Undecided, match="time_limit"):
+    with pytest.raises(Undecided, match="time limit"):
         most_realizations(dice(1000, 4500), Control(time_limit=1e-9))
     with pytest.raises(InputError, match="smaller scale"):
         mode(region([10**30] * 2))

@@ -1,5 +1,6 @@
+from brute import region_points
 from hypothesis import given, settings
-from small_regions import points_of, regions, split_regions
+from small_regions import regions, split_regions
 
 from maxgent.enumerate.orthants import orthants
 from maxgent.enumerate.propagation import tightened
@@ -9,7 +10,7 @@ from maxgent.enumerate.propagation import tightened
 @given(regions())
 def test_tightening_keeps_the_points(region):
     narrow = tightened(region)
-    assert (points_of(narrow) if narrow else []) == points_of(region)
+    assert (region_points(narrow) if narrow else []) == region_points(region)
 
 
 @settings(max_examples=60)
@@ -21,6 +22,6 @@ def test_orthants_partition_the_sides(case):
         for orthant in orthants(region, split)
         for side, in_a in ((orthant.a, True), (orthant.b, False))
         if side
-        for nu in points_of(side)
+        for nu in region_points(side)
     ]
-    assert sorted(found) == [(nu, split.in_a(nu)) for nu in points_of(region)]
+    assert sorted(found) == [(nu, split.in_a(nu)) for nu in region_points(region)]

@@ -1,12 +1,14 @@
 from fractions import Fraction
 from math import comb, inf
+from random import Random
 
 import pytest
+from brute import multinomial
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_regions import counts_of, dice, multinomial, region, regions, split_regions, table
+from small_regions import counts_of, dice, region, regions, split_regions, table
 
-from maxgent.enumerate import series
+from maxgent.enumerate import series, walk
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Request, Tally
 from maxgent.enumerate.tolerance import region_of
@@ -35,6 +37,18 @@ def test_sides_match_brute_force(case, points_only, by_sum):
     assert series.count(request, Control()) == counts_of(request, "series")
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_agrees_with_the_walk_past_brute_force(seed):
+    random = Random(seed)
+    bands = [([random.randint(-2, 3) for _ in range(5)], -20, 25) for _ in range(1 + seed % 3)]
+    request = Request(region([12] * 5, *bands, n=(9, 40)), by_sum=seed % 2 == 0)
+    ours, theirs = (method.count(request, Control()) for method in (series, walk))
+    assert ours.all == theirs.all
+    assert [c.all for c in (ours.by_sum or {}).values()] == [
+        c.all for c in (theirs.by_sum or {}).values()
+    ]
+
+
 def test_cities():
     found = count(region_of(example("cities"), Fraction(0))).all
     assert found.points == 27668195861321852032
@@ -59,7 +73,7 @@ def test_a_thousand_dice():
 
 
 @pytest.mark.parametrize("n", [100_000, 10**40])
-def test_points_of_a_simplex(n):
+def test_region_points_a_simplex(n):
     assert count(region([n] * 6, n=(0, n)), points_only=True).all == Tally(comb(n + 6, 6))
 
 
@@ -67,7 +81,7 @@ def test_points_that_cost_far_more_are_left_out_with_a_note():
     rows, columns, notes = [500, 600, 700, 800, 900], [700] * 5, []
     found = series.count(Request(table(rows, columns)), Control(note=notes.append))
     assert found.all == Tally(None, multinomial(rows) * multinomial(columns))
-    assert "points_only" in notes[0]
+    assert "--points-only" in notes[0]
 
 
 def test_refusals_say_what_to_use():
@@ -79,12 +93,12 @@ def test_refusals_say_what_to_use():
     too_long = Request(region([10**400] * 3, ((1, -2, 5), 0, 10**399)))
     for request, cause in ((by_entropy, "eta"), (too_large, "memory"), (too_long, "memory")):
         assert series.seconds(request) == inf
-        with pytest.raises(InputError, match=f"{cause}.*method=walk"):
+        with pytest.raises(InputError, match=f"{cause}.*--method walk"):
             series.count(request, Control())
 
 
 def test_a_long_job_reports_and_stops():
     request, lines = Request(region_of(example("cities").scaled(2), Fraction(0))), []
-    with pytest.raises(Undecided, match="time_limit=0.5"):
+    with pytest.raises(Undecided, match="time limit"):
         series.count(request, Control(time_limit=0.5, progress=lines.append))
     assert lines[0].startswith("series: ")

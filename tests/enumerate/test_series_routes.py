@@ -3,9 +3,10 @@
 from collections import Counter
 
 import pytest
+from brute import multinomial, region_points
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_regions import dice, multinomial, points_of, region, regions, table
+from small_regions import dice, region, regions, table
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.propagation import tightened
@@ -28,7 +29,7 @@ def added(job, pairs):
 
 def expected(job):
     return added(
-        job, ((sum(nu), multinomial(nu) if job.weighted else 1) for nu in points_of(job.region))
+        job, ((sum(nu), multinomial(nu) if job.weighted else 1) for nu in region_points(job.region))
     )
 
 
@@ -82,7 +83,7 @@ def test_any_tree_and_inner_row_match_brute_force(region, weighted, by_sum, rand
     job = Job(narrow, weighted, by_sum)
     system = system_of(job) if narrow and narrow.variables else None
     if system is None:
-        assert points_of(region) in ([], [()])
+        assert region_points(region) in ([], [()])
         return
     small = [r for r, row in enumerate(system.rows) if max(map(abs, row.coefficients)) < 100]
     builder = Builder(system, random.choice([*small, None]))

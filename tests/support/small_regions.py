@@ -1,9 +1,9 @@
-"""Small regions of every shape, and their points by trying the whole box."""
+"""Small regions of every shape, and what a counting method should answer for them."""
 
 from fractions import Fraction
 from itertools import product
-from math import factorial, prod
 
+from brute import multinomial, region_points, side_test
 from hypothesis import strategies as st
 
 from maxgent.enumerate.counts import Counts, Tally
@@ -84,16 +84,6 @@ def split_regions(draw):
     return box, DistanceSplit(maximize(Problem.from_text(text)), theta)
 
 
-def points_of(region):
-    box = [range(low, high + 1) for low, high in zip(region.lower, region.upper, strict=True)]
-    bands = region.conditions()[len(box) :]
-    return [nu for nu in product(*box) if all(band.holds(nu) for band in bands)]
-
-
-def multinomial(nu):
-    return factorial(sum(nu)) // prod(map(factorial, nu))
-
-
 def counts_of(request, method):
     """What `method` should answer, from the list of all points."""
 
@@ -103,10 +93,11 @@ def counts_of(request, method):
     def counts(points, by_sum=None):
         if request.split is None:
             return Counts(method, tally(points), by_sum=by_sum)
-        a = {nu for nu in points if request.split.in_a(nu)}
+        a = {nu for nu in points if in_a(nu)}
         return Counts(method, tally(points), tally(a), tally(set(points) - a), by_sum)
 
-    points = points_of(request.region)
+    in_a = request.split and side_test(request.split)
+    points = region_points(request.region)
     sums = sorted({*map(sum, points)})
     layers = {n: counts([nu for nu in points if sum(nu) == n]) for n in sums}
     return counts(points, layers if request.by_sum else None)
