@@ -31,11 +31,13 @@ def ratio_reaches(case: Case, side: Side, region: Region | None = None) -> Check
     return _ratio(case, side, region or case.region, lambda: ball(goal).log(), goal)
 
 
-def b_stays_below(case: Case, side: Side, bound: Real) -> Check:
+def b_stays_below(case: Case, side: Side, bound: Real, region: Region | None = None) -> Check:
     """Decide ln #B < `bound`."""
-    return _against_b(
-        case, side, case.region, bound, lambda log_b, _: at_most(log_b, bound, logs=True)
-    )
+
+    def judge(log_b: Real, _: int | None) -> Check:
+        return at_most(log_b, bound, logs=True)
+
+    return _against_b(case, side, region or case.region, bound, judge)
 
 
 def concentrates(case: Case, side: Side, delta: Fraction | None = None) -> Check:

@@ -35,12 +35,12 @@ class Thresholds(Result):
     @property
     def threshold(self) -> Enclosure | None:
         """Concentration holds at every scale from this one. `None` if δ is too large for ϑ."""
-        return self.repaired and self.repaired.value
+        return self.repaired.value if self.repaired else None
 
     @property
     def as_printed(self) -> Enclosure | None:
         """What the printed formulas give. It guarantees nothing."""
-        return self.printed and self.printed.value
+        return self.printed.value if self.printed else None
 
     @property
     def delta(self) -> Enclosure:
@@ -50,12 +50,12 @@ class Thresholds(Result):
     @property
     def binding(self) -> str | None:
         """The paper's name for the term that sets `threshold`."""
-        return self.repaired and self.repaired.binding
+        return self.repaired.binding if self.repaired else None
 
     @property
     def true_threshold(self) -> int | None:
         """The least integer scale from which concentration holds at every integer scale."""
-        return self.true and self.true.value
+        return self.true.value if self.true else None
 
     @property
     def exit_status(self) -> int:
@@ -66,10 +66,10 @@ class Thresholds(Result):
         """Return both thresholds with their terms; what does not exist is null."""
 
         def real(value: Enclosure | None) -> dict[str, str] | None:
-            return value and value.to_json()
+            return value.to_json() if value else None
 
         def terms(found: Threshold | None) -> dict[str, dict[str, str]] | None:
-            return found and {name: term.value.to_json() for name, term in found.terms.items()}
+            return {name: t.value.to_json() for name, t in found.terms.items()} if found else None
 
         found: dict[str, Any] = {
             "theorem": self.theorem,
@@ -79,8 +79,8 @@ class Thresholds(Result):
             "terms": terms(self.repaired),
             "as_printed": real(self.as_printed),
             "as_printed_is_sound": False,
-            "as_printed_delta": real(self.printed and self.printed.delta),
-            "as_printed_binding": self.printed and self.printed.binding,
+            "as_printed_delta": real(self.printed.delta if self.printed else None),
+            "as_printed_binding": self.printed.binding if self.printed else None,
             "as_printed_terms": terms(self.printed),
             "reason": self.reason,
             "removed": list(self.removed),

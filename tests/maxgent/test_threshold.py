@@ -57,15 +57,16 @@ def test_too_large_a_delta_names_one_that_would_do(cli):
     case = ("threshold", "network", "--theta", 0.06, "--epsilon", 1e-9, "--delta")
     found = cli(*case, 0.001, "--json").json
     assert (found["threshold"], round(float(found["as_printed"]["lower"]))) == (None, 2392)
-    assert "a delta below 0.000965700…" in found["reason"]
+    assert "a delta below 0.000965732…" in found["reason"]
     assert cli(*case, 0.000965, "--json").json["threshold"]
     assert "none" in cli(*case, 0.001).out
 
 
-def test_the_repaired_theorem_5_3_does_without_the_printed_conditions():
-    found = maxgent.threshold("x + y = 8", theta=3, epsilon=0.9)
+@pytest.mark.parametrize(("problem", "unmet"), [("x + y = 8", "Λ* ≥ mϑ∞"), ("network", "ϑ² <")])
+def test_the_repaired_theorem_5_3_does_without_the_printed_conditions(problem, unmet):
+    found = maxgent.threshold(problem, theta=2, epsilon=0.9)
     assert (found.as_printed, found.threshold.lower >= 1) == (None, True)
-    assert "needs ϑ²" in found.reason
+    assert unmet in found.reason
 
 
 def test_scale_comes_first():

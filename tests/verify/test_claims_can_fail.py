@@ -10,7 +10,7 @@ import maxgent
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.optimum import Optimum
 from maxgent.verify import constants, thresholds
-from maxgent.verify.claims import entropy_function, maximizer, pointwise, threshold_terms
+from maxgent.verify.claims import entropy_function, far_set, maximizer, pointwise, threshold_terms
 from maxgent.verify.registry import claims
 from maxgent.verify.verdict import Verdict
 
@@ -139,6 +139,14 @@ def test_the_argument_for_unseen_points_does_not_prove_more(monkeypatch, claim, 
     assert verdict(claim, BALLS) is Verdict.HOLDS
     change(monkeypatch, constants, name, alter)
     assert verdict(claim, BALLS) is Verdict.UNDECIDED
+
+
+@pytest.mark.parametrize(("divisor", "expected"), [(300, Verdict.HOLDS), (1000, Verdict.FAILS)])
+def test_ranges_of_sums_agree_with_counts_by_sum(monkeypatch, divisor, expected):
+    change(monkeypatch, constants, "simplex_sum", lambda value: value / divisor)
+    assert verdict("inequality-4.14", BALLS) is expected
+    monkeypatch.setattr(far_set, "QUICK_SECONDS", -1)
+    assert verdict("inequality-4.14", BALLS) is expected
 
 
 def test_every_true_claim_is_shown_to_be_able_to_fail():

@@ -49,7 +49,7 @@ def _support(x: Vector) -> int:
 
 
 def _nonnegative(case: Case) -> str | None:
-    return None if min((*(case.x or ()), *(case.y or ()), 0)) == 0 else "needs x ≥ 0 and y ≥ 0"
+    return "needs x ≥ 0 and y ≥ 0" if any(v < 0 for v in (case.x or ()) + (case.y or ())) else None
 
 
 def _y_matches(case: Case) -> str | None:
@@ -176,8 +176,8 @@ def proposition_5_1(case: Case) -> Check:
         return (2 - 2 * ball(dot(x, y)) / (s * t)).nonnegative_part().sqrt() * s.min(t)
 
     checks = {
-        "ℓ1": in_rationals(lambda vector: sum(map(abs, vector))),
-        "ℓ∞": in_rationals(lambda vector: max(map(abs, vector))),
+        "ℓ1": in_rationals(lambda vector: sum(abs(Fraction(v)) for v in vector)),
+        "ℓ∞": in_rationals(lambda vector: max(abs(Fraction(v)) for v in vector)),
         "ℓ2": at_least(
             turn,
             lambda: length(gap) - abs(length(x) - length(y)),

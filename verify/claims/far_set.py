@@ -1,6 +1,7 @@
 """The upper bounds on #B: (4.14) to (4.16), the step between them, and (5.4)."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from math import ceil
 
@@ -16,8 +17,9 @@ from maxgent.verify.ratios import b_stays_below
 from maxgent.verify.registry import Claim
 from maxgent.verify.verdict import Check, Verdict, at_most, weakest
 
-QUICK_SECONDS = 5
-"""Counts by sum that take longer are put off until the whole of B has failed to decide."""
+QUICK_SECONDS = 2
+"""Exact counts by sum that take longer give way to bounds on whole ranges of sums."""
+MOST_RANGES = 32
 FIRST_TERMS = 100
 
 Summand = Callable[[int, int], arb]
@@ -25,7 +27,7 @@ Summand = Callable[[int, int], arb]
 
 def _for_each_sum(case: Case, summand: Summand) -> Check:
     """Decide #Bₙ(δ, η) < `summand`(m, n)·exp((1 − η)G*) for each n ≥ 1."""
-    optimum, eta, region = case.optimum, case.given("eta"), case.region
+    optimum, eta = case.optimum, case.given("eta")
 
     def log_bound(n: int) -> arb:
         return summand(optimum.m, n).log() + constants.entropy_cap(optimum, eta)
@@ -34,21 +36,36 @@ def _for_each_sum(case: Case, summand: Summand) -> Check:
         check = at_most(b.log, partial(log_bound, n), logs=True)
         return check.because(f"tightest at n = {n}", n=n, b_realizations=b.realizations)
 
-    if (
-        choose.exact_seconds(Request(region, case.split("eta"), by_sum=True), case.control)
-        > QUICK_SECONDS
-    ):
-        # Both summands rise from n = 2 on, so the least bound is at one of the first two sums.
-        first = max(region.n1, 1)
-        whole = b_stays_below(case, "eta", lambda: log_bound(first).min(log_bound(first + 1)))
-        if whole.verdict is Verdict.HOLDS:
-            return Check(Verdict.HOLDS, f"all of B is within the least bound; {whole.reason}")
-    for counts in case.counts("eta", by_sum=True):
-        if counts.by_sum is not None:
-            sizes = [(n, part.b) for n, part in counts.by_sum.items() if n]
-            checks = [at_sum(n, b) for n, b in sizes if b and not b.empty]
-            return weakest([Check(Verdict.HOLDS, "B has no vector but 0, if that"), *checks])
-    return Check(Verdict.UNDECIDED, "exact counts by sum are out of reach; a smaller scale may do")
+    request = Request(case.region, case.split("eta"), by_sum=True)
+    if case.method == "enclose" or choose.exact_seconds(request, case.control) > QUICK_SECONDS:
+        return _by_ranges(case, log_bound)
+    parts = [part for c in case.counts("eta", by_sum=True) for part in (c.by_sum or {}).items()]
+    checks = [at_sum(n, part.b) for n, part in parts if n and part.b and not part.b.empty]
+    return weakest([Check(Verdict.HOLDS, "B has no vector with n ≥ 1"), *checks])
+
+
+def _by_ranges(case: Case, log_bound: Callable[[int], arb]) -> Check:
+    """Hold all of B in a range of sums to the least bound there, and halve a range that exceeds it.
+
+    Both summands rise from n = 2 on, so the least bound is at one of the range's first two sums.
+    """
+
+    def least(first: int, last: int) -> arb:
+        return log_bound(first).min(log_bound(min(first + 1, last)))
+
+    ranges = [(max(case.region.n1, 1), max(case.region.n2, 1))]
+    for _ in range(MOST_RANGES):
+        first, last = ranges.pop()
+        part = replace(case.region, n1=first, n2=last)
+        check = b_stays_below(case, "eta", partial(least, first, last), part)
+        if check.verdict is Verdict.FAILS and first < last:
+            middle = (first + last) // 2
+            ranges += [(first, middle), (middle + 1, last)]
+        elif check.verdict is not Verdict.HOLDS:
+            return check.because(f"for n from {first} to {last}, {check.reason}", n=first)
+        if not ranges:
+            return Check(Verdict.HOLDS, "in each range of sums, all of B is within the least bound")
+    return Check(Verdict.UNDECIDED, "counts by sum are out of reach; a smaller scale may do")
 
 
 def inequality_4_16(case: Case) -> Check:

@@ -88,7 +88,9 @@ def greatest_sum_ceiling(problem: Problem) -> Fraction | None:
     """Return the bound on s₂ in Proposition 3.3, which needs A ≥ 0 and b ≥ 0."""
     if any(min(*row.coefficients, row.bound) < 0 for row in problem.rows):
         return None
-    terms = (row.bound / min(1, *filter(None, row.coefficients)) for row in problem.rows)
+    terms = (
+        row.bound / min(a for a in (Fraction(1), *row.coefficients) if a) for row in problem.rows
+    )
     return sum(terms, Fraction(0))
 
 

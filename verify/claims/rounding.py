@@ -32,7 +32,7 @@ def proposition_3_1(case: Case) -> Check:
         for direction in (1, -1) if row.equality else (1,):
             # Where y falls to 0 before it has moved by the radius, its term drops out.
             pairs = zip((direction * a for a in row.coefficients), near_zero, strict=True)
-            a = [0 if entry < 0 and stops else entry for entry, stops in pairs]
+            a = [Fraction(0) if entry < 0 and stops else entry for entry, stops in pairs]
             limit = direction * row.bound + delta * beta
             check = form_at_most(point, a, radius * sum(map(abs, a)), limit)
             checks.append(
