@@ -1,11 +1,12 @@
-"""Exact linear algebra on FLINT's matrices, from and to Python's numbers."""
+"""Linear algebra on FLINT's matrices, from and to Python's numbers."""
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import gcd, lcm
+from operator import mul
 from typing import TypeAlias
 
-from flint import fmpz, fmpz_mat
+from flint import arb, arb_mat, fmpz, fmpz_mat
 
 Vector: TypeAlias = Sequence[int | Fraction]
 
@@ -49,3 +50,13 @@ class Echelon:
         self.denominator = int(abs(denominator))
         self.rows: list[list[fmpz]] = (reduced if denominator > 0 else -reduced).tolist()[:rank]
         self.pivots = [next(j for j, entry in enumerate(row) if entry) for row in self.rows]
+
+
+def column(entries: Sequence[arb]) -> arb_mat:
+    """Return the matrix with this one column."""
+    return arb_mat(len(entries), 1, list(entries))
+
+
+def dot(left: Sequence[arb], right: Sequence[arb]) -> arb:
+    """Enclose the inner product."""
+    return sum(map(mul, left, right), arb(0))

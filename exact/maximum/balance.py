@@ -6,8 +6,8 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from maxgent.exact.balls import ball
-from maxgent.exact.linear import cleared, primitive
 from maxgent.exact.fixed import fixed_point
+from maxgent.exact.linear import cleared, primitive
 from maxgent.exact.maximum.face import Face
 from maxgent.exact.maximum.partition import even_split, imbalance, least_imbalance
 

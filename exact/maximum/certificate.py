@@ -40,7 +40,8 @@ def certify(system: System, s2: Fraction) -> Certificate:
     while bits <= max(MOST_BITS, 32 * system.height):
         with precision(bits):
             try:
-                return _settle(system, Face(system, search(system, ball(s2 / system.unit).log())))
+                guess = search(system, ball(s2 / system.unit).log(), careful=bits > FIRST_BITS)
+                return _settle(system, Face(system, guess))
             except Imprecise:
                 bits *= 2
     raise Undecided(f"x* was not found at {bits // 2} bits of precision")
@@ -80,4 +81,5 @@ def _without_idle_row(system: System, face: Face) -> Face | None:
 def _move(system: System, face: Face, rows: list[int]) -> Face:
     point = face.point()
     known = dict(zip(face.rows, point.multipliers, strict=True))
-    return Face(system, Guess({i: known.get(i, arb(0)).mid() for i in rows}, point.log_sum.mid()))
+    multipliers = {i: known.get(i, arb(0)).mid() for i in rows}
+    return Face(system, Guess(multipliers, point.log_sum.mid(), face.careful))

@@ -14,7 +14,7 @@ from maxgent.exact.balls import FIRST_BITS, MOST_BITS, precision, refine
 from maxgent.exact.linear import Form, height
 from maxgent.exact.logarithms import LogTerm, certain_sign, entropy_terms
 from maxgent.exact.maximum.algebraic import Algebraic, prove_algebraic
-from maxgent.exact.maximum.hull import Hull
+from maxgent.exact.maximum.hull import Hull, largest_first
 from maxgent.exact.maximum.proportions import prove_proportions, suggested_rational
 from maxgent.exact.maximum.root import Root
 from maxgent.exact.maximum.system import Guess, System
@@ -95,8 +95,7 @@ class Face(Root):
     @cached_property
     def _hull(self) -> Hull:
         y = self.point().y
-        order = sorted(range(len(y)), key=lambda j: y[j].mid(), reverse=True)
-        return Hull([*self._forms, *_twins(self._forms, len(y))], order)
+        return Hull([*self._forms, *_twins(self._forms, len(y))], largest_first(y))
 
     def _learn(self) -> bool:
         """Try the next way to shrink the hull; return `False` if none is left."""

@@ -4,8 +4,12 @@ from collections.abc import Sequence
 
 from flint import arb, arb_mat, fmpz_mat
 
-from maxgent.exact.linear import Echelon, Form, integer_matrix
-from maxgent.exact.maximum.system import column
+from maxgent.exact.linear import Echelon, Form, column, integer_matrix
+
+
+def largest_first(values: Sequence[arb]) -> list[int]:
+    """Order the coordinates by falling size."""
+    return sorted(range(len(values)), key=lambda j: values[j].mid(), reverse=True)
 
 
 class Hull:
@@ -22,15 +26,15 @@ class Hull:
         echelon = Echelon(integer_matrix([[form[j] for j in columns] for form in forms], m + 1))
         place = sorted(range(m + 1), key=columns.__getitem__)
         self.denominator = echelon.denominator
-        self._pivots = [columns[k] for k in echelon.pivots]
-        self._rows = integer_matrix([[row[k] for k in place] for row in echelon.rows], m + 1)
-        self.empty = m in self._pivots
-        self.free = sorted(set(order) - set(self._pivots))
+        self.pivots = [columns[k] for k in echelon.pivots]
+        self.rows = integer_matrix([[row[k] for k in place] for row in echelon.rows], m + 1)
+        self.empty = m in self.pivots
+        self.free = sorted(set(order) - set(self.pivots))
 
     def reduce(self, form: Form) -> list[int]:
         """Return the form in the free coordinates that is `denominator` times `form` here."""
-        weights = fmpz_mat(1, len(self._pivots), [form[j] for j in self._pivots])
-        rest = integer_matrix([form], len(form)) * self.denominator - weights * self._rows
+        weights = fmpz_mat(1, len(self.pivots), [form[j] for j in self.pivots])
+        rest = integer_matrix([form], len(form)) * self.denominator - weights * self.rows
         return [*map(int, rest.entries())]
 
     def coordinates(self) -> list[list[int]]:
@@ -42,7 +46,7 @@ class Hull:
         """Tell whether the point with the free coordinates of `near` is certainly positive."""
         free = set(self.free)
         point = [value.mid() if j in free else arb(0) for j, value in enumerate(near)]
-        negated = (arb_mat(self._rows) * column([*point, arb(1)])).entries()
+        negated = (arb_mat(self.rows) * column([*point, arb(1)])).entries()
         return (
             not self.empty
             and all(point[j] > 0 for j in free)

@@ -13,9 +13,9 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from maxgent.exact.balls import ball, endpoints
+from maxgent.exact.linear import dot
 from maxgent.exact.lp import LinearProgram
 from maxgent.exact.maximum.certificate import Certificate
-from maxgent.exact.maximum.system import dot
 from maxgent.exact.problem import Row
 
 

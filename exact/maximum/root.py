@@ -15,8 +15,10 @@ from flint import arb, arb_mat, ctx
 
 from maxgent.exact.balls import MOST_BITS, precision
 from maxgent.exact.errors import Undecided
+from maxgent.exact.linear import column
+from maxgent.exact.maximum.equations import Equations, Pivoting
 from maxgent.exact.maximum.steps import Imprecise, solve_roughly
-from maxgent.exact.maximum.system import Equations, Guess, System, column
+from maxgent.exact.maximum.system import Guess, System
 
 _TRIES = 6
 
@@ -26,6 +28,7 @@ class Point:
     """Balls around the maximum, with errors of relative size about 2^−bits."""
 
     bits: int
+    box: list[arb]
     multipliers: list[arb]
     log_sum: arb
     chi: list[arb]
@@ -38,10 +41,14 @@ class Root:
 
     def __init__(self, system: System, guess: Guess) -> None:
         self._system = system
-        self.rows = list(guess.multipliers)
+        self.rows, self.careful = list(guess.multipliers), guess.careful
         self._guard = ctx.prec // 2
         with precision(ctx.prec + self._guard):
-            equations = Equations(system, self.rows)
+            self._pivoting = None
+            if guess.careful:
+                chi = Equations(system, self.rows).chi(list(guess.multipliers.values()))
+                self._pivoting = Pivoting(system, self.rows, chi)
+            equations = Equations(system, self.rows, self._pivoting)
             self._point = _point(equations, self._isolate(equations, guess))
 
     def point(self) -> Point:
@@ -49,8 +56,8 @@ class Root:
         wanted = ctx.prec
         while (known := self._point).bits < wanted:
             with precision(min(2 * max(known.bits, self._guard), wanted) + self._guard):
-                equations = Equations(self._system, self.rows)
-                box = _contract(equations, [*known.multipliers, known.log_sum])
+                equations = Equations(self._system, self.rows, self._pivoting)
+                box = _contract(equations, known.box)
                 if box is not None and _accuracy(box) > known.bits:
                     self._point = _point(equations, box)
             if self._point.bits < min(known.bits + 16, wanted):
@@ -60,7 +67,7 @@ class Root:
         return self._point
 
     def _isolate(self, equations: Equations, guess: Guess) -> list[arb]:
-        z = [*guess.multipliers.values(), guess.log_sum]
+        z = [*equations.from_given(list(guess.multipliers.values())), guess.log_sum]
         for _ in range(_TRIES):
             step = solve_roughly(*_linearise(equations, z, z))
             size = max(map(abs, step))
@@ -117,4 +124,5 @@ def _accuracy(box: Sequence[arb]) -> int:
 
 def _point(equations: Equations, box: list[arb]) -> Point:
     chi, s = equations.chi(box[:-1]), box[-1].exp()
-    return Point(_accuracy(box), box[:-1], box[-1], chi, s, [s * entry for entry in chi])
+    multipliers, y = equations.to_given(box[:-1]), [s * entry for entry in chi]
+    return Point(_accuracy(box), box, multipliers, box[-1], chi, s, y)

@@ -8,7 +8,7 @@ make x = sχ feasible. Then Σχ falls as s grows, and is 1 at s*. The inner pro
 Newton's method on an active set, the outer by Newton's method inside a bracket. Working with λ,
 not x, costs nothing extra when entries of x* lie hundreds of orders of magnitude apart.
 
-Only midpoints of balls are used here, and nothing here is trusted.
+Balls serve here as floats with an unbounded exponent, and nothing here is trusted.
 """
 
 from collections.abc import Sequence
@@ -16,21 +16,26 @@ from collections.abc import Sequence
 from flint import arb, ctx
 
 from maxgent.exact.balls import ball
+from maxgent.exact.linear import dot
+from maxgent.exact.maximum.equations import Equations, Pivoting
 from maxgent.exact.maximum.steps import Imprecise, solve_roughly, step_length
-from maxgent.exact.maximum.system import Equations, Guess, System, dot
+from maxgent.exact.maximum.system import Guess, System
 
 
-def search(system: System, log_s2: arb) -> Guess:
-    """Return a guess good to about half the working precision, or raise `Imprecise`."""
-    return _Search(system, log_s2).run()
+def search(system: System, log_s2: arb, careful: bool) -> Guess:
+    """Return a guess good to about half the working precision, or raise `Imprecise`.
+
+    A `careful` search recombines the rows at every step: see `Pivoting`.
+    """
+    return _Search(system, log_s2, careful).run()
 
 
 class _Search:
-    def __init__(self, system: System, log_s2: arb) -> None:
-        self._system = system
+    def __init__(self, system: System, log_s2: arb, careful: bool) -> None:
+        self._system, self._careful = system, careful
         self._tolerance = arb(2) ** -(ctx.prec // 4)
-        self._damping = 1 + self._tolerance**3
-        self._steps_left = 200 + 2 * ctx.prec + 20 * len(system.forms)
+        self._noise = self._tolerance**3
+        self._steps_left = ctx.prec * (4 if careful else 1) + 20 * len(system.forms)
         self._log_s2 = self._log_sum = log_s2.mid()
         equalities = [i for i, equality in enumerate(system.equalities) if equality]
         self._inequalities = Equations(
@@ -39,83 +44,106 @@ class _Search:
         self._activate(dict.fromkeys(system.independent(equalities), arb(0)))
 
     def run(self) -> Guess:
-        low, high = None, self._log_s2
+        low, high, last = None, self._log_s2, arb.pos_inf()
         while True:
-            chi = self._project()
+            chi, equations = self._project()
             total = sum(chi, arb(0))
             excess, here = total.log().mid(), self._log_sum
             # ln Σχ falls no faster than ln s grows, so the root lies beyond here + excess.
             low, high = (here + excess, high) if excess > 0 else (low, here + excess)
-            targets = self._targets()
-            drift = self._solve(chi, targets)
+            targets = self._targets(equations)
+            drift = self._solve(equations, chi, targets)
             slope = dot(targets, drift).mid()
+            drift = _floats(equations.to_given(drift))
             reach = 2 + 4 * abs(excess) + self._log_s2 - here
             step = (excess * total / slope).mid() if slope > 0 else reach
             if abs(step) < self._tolerance:
-                break
+                return self._guess(drift, step)
             there = here + step.max(-reach).min(reach)
-            slack = abs(step) / 2**10
-            if low is not None and (there > high + slack if step > 0 else there < low - slack):
-                there = (low + high) / 2
+            if low is not None:
+                slack = abs(step) / 2**10
+                outside = there > high + slack if step > 0 else there < low - slack
+                if outside or 2 * abs(step) > last:
+                    there = (low + high) / 2
             self._log_sum = there.mid()
-            if abs(there - here) < 1:
-                self._advance(drift, (there - here).mid())
-        small = self._tolerance * self._tolerance
-        multipliers = {
-            i: (value + step * change).mid()
-            for (i, value), change in zip(self._active.items(), drift, strict=True)
+            change = (there - here).mid()
+            last = abs(change)
+            if max(map(abs, _floats(self._given.combination(drift)))) * abs(change) < 4:
+                self._advance([(change * rate).mid() for rate in drift], arb(1))
+
+    def _guess(self, drift: Sequence[arb], step: arb) -> Guess:
+        # A row with a negligible multiplier most likely has multiplier 0, and is not needed.
+        least = arb.neg_inf() if self._careful else self._tolerance**2
+        pairs = zip(self._active.items(), drift, strict=True)
+        moved = {i: (value + step * rate).mid() for (i, value), rate in pairs}
+        kept = {
+            i: value for i, value in moved.items() if self._system.equalities[i] or value > least
         }
-        binding = {i: v for i, v in multipliers.items() if self._system.equalities[i] or v > small}
-        return Guess(binding, (here + step).mid())
+        return Guess(kept, (self._log_sum + step).mid(), self._careful)
 
     def _activate(self, multipliers: dict[int, arb]) -> None:
         self._active = multipliers
-        self._equations = Equations(self._system, list(multipliers))
+        self._given = Equations(self._system, list(multipliers))
 
-    def _chi(self) -> list[arb]:
-        return [entry.mid() for entry in self._equations.chi(list(self._active.values()))]
+    def _state(self) -> tuple[list[arb], Equations]:
+        """Return χ, and the active rows in the form to compute with."""
+        system, given = self._system, self._given
+        exponents = given.combination(list(self._active.values()))
+        chi = [(-exponent).mid().exp().mid() for exponent in exponents]
+        if not all(entry > 0 for entry in chi):
+            raise Imprecise
+        if self._careful:
+            return chi, Equations(system, given.rows, Pivoting(system, given.rows, chi))
+        return chi, given
 
-    def _targets(self) -> list[arb]:
+    def _targets(self, equations: Equations) -> list[arb]:
         inverse = (-self._log_sum).exp()
-        return [b * inverse for b in self._equations.bounds]
+        return [b * inverse for b in equations.bounds]
 
-    def _solve(self, chi: Sequence[arb], right: Sequence[arb]) -> list[arb]:
+    def _solve(self, equations: Equations, chi: Sequence[arb], right: Sequence[arb]) -> list[arb]:
         self._steps_left -= 1
         if self._steps_left < 0:
             raise Imprecise
-        matrix = self._equations.curvature(chi)
+        matrix = equations.curvature(chi)
         # On the way, so many entries of χ may vanish that the matrix turns singular.
         for i in range(len(right)):
-            matrix[i, i] *= self._damping
+            matrix[i, i] *= 1 + self._noise
         return solve_roughly(matrix, right)
 
-    def _project(self) -> list[arb]:
-        """Minimise φ at the present s, and return χ."""
+    def _project(self) -> tuple[list[arb], Equations]:
+        """Minimise φ at the present s, and return the state."""
+        size = None
         while True:
-            size = self._newton_step()
+            chi, equations = self._state()
             # Rows may enter before the last digits are in, but a swap needs those digits.
-            if size is None or size > 1 / 16:
-                continue
-            chi, settled = self._chi(), size < self._tolerance
-            violated = self._violated(chi, self._tolerance**1.5 if settled else size)
-            if not (violated and self._enter(violated, may_swap=settled)) and settled:
-                return chi
+            if size is not None and size < 1 / 16:
+                settled = size < self._tolerance
+                violated = self._violated(equations, chi, self._tolerance**1.5 if settled else size)
+                if violated and self._enter(violated, may_swap=settled):
+                    size = None
+                    continue
+                if settled:
+                    return chi, equations
+            size = self._newton_step(equations, chi)
 
-    def _newton_step(self) -> arb | None:
+    def _newton_step(self, equations: Equations, chi: Sequence[arb]) -> arb | None:
         """Take one step. Return the full step's largest change in ln χ; `None` if rows left."""
-        equations, chi, targets = self._equations, self._chi(), self._targets()
+        targets = self._targets(equations)
         residual = [a - b for a, b in zip(equations.times(chi), targets, strict=True)]
-        direction = self._solve(chi, residual)
+        # Rounding errors in the large entries would hide the tiny ones from the line search.
+        step = [
+            d if abs(d) > self._noise else arb(0) for d in self._solve(equations, chi, residual)
+        ]
+        direction = _floats(equations.to_given(step))
         limits = self._limits(direction)
         if stuck := {i for i, limit in limits.items() if limit.is_zero()}:
             self._activate({i: v for i, v in self._active.items() if i not in stuck})
             return None
-        falls = [fall.mid() for fall in equations.combination(direction)]
-        size = max(map(abs, falls))
-        limit = min(limits.values(), default=arb.pos_inf())
-        length = arb(1)
+        falls = _floats(equations.combination(step))
+        size, length = max(map(abs, falls)), arb(1)
         if size > 1 / 4:
-            length = step_length(chi, falls, dot(targets, direction), limit)
+            limit = min(limits.values(), default=arb.pos_inf())
+            length = step_length(chi, falls, dot(targets, step), limit)
         return size if self._advance(direction, length) else None
 
     def _limits(self, direction: Sequence[arb]) -> dict[int, arb]:
@@ -128,8 +156,6 @@ class _Search:
 
     def _advance(self, direction: Sequence[arb], length: arb) -> bool:
         """Move the multipliers; stop where one reaches 0, drop its row, and return `False`."""
-        if length < 0:
-            direction, length = [-change for change in direction], -length
         limits = self._limits(direction)
         first = min(limits, key=limits.__getitem__, default=None)
         whole = first is None or limits[first] > length
@@ -141,14 +167,19 @@ class _Search:
             self._activate({i: v for i, v in self._active.items() if i != first})
         return whole
 
-    def _violated(self, chi: Sequence[arb], tolerance: arb) -> list[int]:
+    def _violated(self, equations: Equations, chi: Sequence[arb], tolerance: arb) -> list[int]:
         """List the rows that sχ breaks by more than a relative `tolerance`, worst first."""
-        rows, inverse = self._inequalities, (-self._log_sum).exp()
-        excesses = {}
-        for i, left, b in zip(rows.rows, rows.times(chi), rows.bounds, strict=True):
-            if i not in self._active and (excess := (left - b * inverse).mid()) > 0:
-                terms = dot([*map(abs, self._system.balls()[i])], [*chi, inverse])
-                excesses[i] = (excess / terms).mid()
+        rows, point = self._inequalities, [*chi, (-self._log_sum).exp()]
+        if pivoting := equations.pivoting:
+            forms = {i: [*map(arb, pivoting.hull.reduce(self._system.forms[i]))] for i in rows.rows}
+        else:
+            triples = zip(rows.rows, rows.times(chi), self._targets(rows), strict=True)
+            forms = {i: self._system.balls()[i] for i, left, right in triples if left > right}
+        excesses = {
+            i: (excess / dot([*map(abs, form)], point)).mid()
+            for i, form in forms.items()
+            if i not in self._active and (excess := dot(form, point)) > 0
+        }
         violated = (i for i, excess in excesses.items() if excess > tolerance)
         return sorted(violated, key=excesses.__getitem__, reverse=True)
 
@@ -168,3 +199,8 @@ class _Search:
             self._advance(direction, length)
             self._activate(self._active | {violated[0]: length})
         return bool(entering) or may_swap
+
+
+def _floats(values: Sequence[arb]) -> list[arb]:
+    """Round balls to floats, and to 0 where rounding errors are all that is left."""
+    return [arb(0) if value.contains(0) else value.mid() for value in values]

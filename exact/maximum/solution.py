@@ -5,12 +5,12 @@ from fractions import Fraction
 from flint import arb, ctx
 
 from maxgent.exact.balls import FIRST_BITS, ball, precision
-from maxgent.exact.linear import Form
+from maxgent.exact.linear import Form, dot
 from maxgent.exact.logarithms import LogTerm
 from maxgent.exact.maximum.balance import Balance, balance
 from maxgent.exact.maximum.certificate import certify
 from maxgent.exact.maximum.multipliers import Multipliers, least_multipliers
-from maxgent.exact.maximum.system import System, dot
+from maxgent.exact.maximum.system import System
 from maxgent.exact.polytope import Polytope
 
 

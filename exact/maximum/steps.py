@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from flint import arb, arb_mat, ctx
 
-from maxgent.exact.maximum.system import column, dot
+from maxgent.exact.linear import column, dot
 
 
 class Imprecise(Exception):

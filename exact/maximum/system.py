@@ -1,10 +1,9 @@
-"""The rows as the search and the proof take them, and the equations (2.4) on some of them."""
+"""The rows as the search and the proof take them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from math import gcd
-from operator import mul
 
 from flint import arb, arb_mat, ctx
 
@@ -19,6 +18,8 @@ class Guess:
 
     multipliers: dict[int, arb]
     log_sum: arb
+    careful: bool
+    """Whether the rows need `Pivoting`."""
 
 
 class System:
@@ -71,42 +72,3 @@ class System:
             ]
             for k, i in enumerate(rows, len(basis))
         ]
-
-
-class Equations:
-    """Some rows of a system, Ay = b, with χ = exp(−λA), at the working precision."""
-
-    def __init__(self, system: System, rows: Sequence[int]) -> None:
-        balls, self._m = system.balls(), system.m
-        self.rows = list(rows)
-        self._lines = [balls[i][:-1] for i in rows]
-        self.bounds = [-balls[i][-1] for i in rows]
-        self._matrix = arb_mat(len(rows), self._m, [a for line in self._lines for a in line])
-        self._transpose = self._matrix.transpose()
-
-    def combination(self, weights: Sequence[arb]) -> list[arb]:
-        """Return weights · A."""
-        return list((self._transpose * column(weights)).entries())
-
-    def chi(self, multipliers: Sequence[arb]) -> list[arb]:
-        """Return exp(−λA)."""
-        return [(-exponent).exp() for exponent in self.combination(multipliers)]
-
-    def times(self, vector: Sequence[arb]) -> list[arb]:
-        """Return A · vector."""
-        return list((self._matrix * column(vector)).entries())
-
-    def curvature(self, chi: Sequence[arb]) -> arb_mat:
-        """Return A diag(χ) Aᵀ, which is minus the derivative of Aχ by λ."""
-        weighted = [entry for line in self._lines for entry in map(mul, line, chi)]
-        return arb_mat(len(self.rows), self._m, weighted) * self._transpose
-
-
-def column(entries: Sequence[arb]) -> arb_mat:
-    """Return the matrix with this one column."""
-    return arb_mat(len(entries), 1, list(entries))
-
-
-def dot(left: Sequence[arb], right: Sequence[arb]) -> arb:
-    """Enclose the inner product."""
-    return sum(map(mul, left, right), arb(0))
