@@ -20,7 +20,7 @@ from maxgent.verify.verdict import Check, Verdict
 
 EXACT_WORK = 20_000
 """The `_work` up to which a case is counted exactly."""
-REFINEMENTS = 4
+REFINEMENTS = 12
 """How many enclosures a dearer case gets."""
 LARGEST_THRESHOLD = 10**6
 
