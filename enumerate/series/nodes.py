@@ -66,6 +66,8 @@ class Builder:
     def _frame(self, members: tuple[int, ...], mask: int, spans: dict[int, Span]) -> Node:
         inner = _NO_INNER if self.inner is None else spans.pop(self.inner)
         closed = [r for r in spans if r != self.system.kept and not self.system.supports[r] & ~mask]
+        # The narrowest row goes first, since it leaves the fewest entries for the others.
+        closed.sort(key=lambda r: spans[r].high - spans[r].low)
         closing = {row: spans.pop(row) for row in closed}
         return Node(members, mask, spans, closing, inner)
 
@@ -129,12 +131,9 @@ class Builder:
             p, q = x.keys.get(r, _NO_INNER), y.keys.get(r, _NO_INNER)
             node.values[r] = min(size(_width(span) + 1), x.values.get(r, 1) * y.values.get(r, 1))
             if r in x.keys and r in y.keys:
-                alive *= size(span.high - span.low + 1) / size(p.high - p.low + q.high - q.low + 1)
-        # The part of all pairs of states that meets the closing rows.
-        meeting = prod(
-            min(1, size(span.high - span.low + 1) / max(x.values[r], y.values[r]))
-            for r, span in node.closing.items()
-        )
+                reached = size(p.high - p.low + q.high - q.low + 1)
+                alive = min(alive, size(span.high - span.low + 1) / reached)
+        meeting = prod(_meeting(node, x, y))
         matches = max(1, min(x.states * y.states * meeting, 1e30))
         free, spread = self._free_rows(node)
         node.states = max(1, min(prod(node.values[r] for r in free), matches * alive))
@@ -182,27 +181,29 @@ class Builder:
         self, node: Node, left: Node, right: Node, matches: float, alive: float
     ) -> tuple[float, float]:
         """Estimate the seconds and the products of a join by window sums and pairs."""
-        staying = min(
-            right.states, prod(n for r, n in right.values.items() if r not in node.closing)
-        )
-        pairs = min(matches, left.states * staying)
-        sums = min(pairs, staying * prod(left.values[r] for r in node.closing))
+        # Each closing row turns entries into window sums: one for each partial sum on the left.
+        needs, share, sums, waiting = 1.0, 1.0, 0.0, dict(right.values)
+        for r, meeting in zip(node.closing, _meeting(node, left, right), strict=True):
+            del waiting[r]
+            needs, share = min(left.states, needs * left.values[r]), share * meeting
+            sums += needs * min(right.states * share, prod(waiting.values()))
+        pairs = min(matches, left.states * min(right.states, prod(waiting.values())))
         length = min(
             size(right.inner.high - right.inner.low + 1),
             right.length + self._stride(right) * (matches / pairs - 1),
         )
-        if pairs == matches:
-            sums = 0
+        new_sums = sums if pairs < matches else 0
         products = pairs * alive
         seconds = (
             (left.states + right.states) * (2e-6 + 2e-6 * len(node.closing))
-            + (sums + right.states * bool(sums)) * (1e-6 + addition_seconds(length, right.bits))
+            + sums * 2e-6
+            + (new_sums + right.states * bool(new_sums)) * addition_seconds(length, right.bits)
             + pairs * 3e-7
             + products * product_seconds((left.length, length), (left.bits, right.bits))
             + products * 2 * addition_seconds(left.length + length, left.bits + right.bits)
             + node.states * (4e-6 + 2 * addition_seconds(node.length, node.bits))
         )
-        memory = 20 * products + sums * storage_bytes(length, right.bits)
+        memory = 20 * products + 200 * sums + new_sums * storage_bytes(length, right.bits)
         return within_memory(seconds, memory), products
 
     def _sweeping(self, node: Node, left: Node, right: Node) -> tuple[float, float]:
@@ -214,6 +215,14 @@ class Builder:
         steps = left.states * count if merging else min(left.states * count, node.states * widths)
         step = 4e-6 + 4 * addition_seconds(node.length, node.bits)
         return (left.states + steps) * step, 0
+
+
+def _meeting(node: Node, x: Node, y: Node) -> list[float]:
+    """Estimate, for each closing row, the part of all pairs of states that meets it."""
+    return [
+        min(1, size(span.high - span.low + 1) / max(x.values[r], y.values[r]))
+        for r, span in node.closing.items()
+    ]
 
 
 def _width(span: Span) -> int:
