@@ -7,6 +7,7 @@ passages print them. It never sees the printed values.
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from fractions import Fraction
+from functools import reduce
 from math import ceil
 
 from flint import arb
@@ -27,7 +28,7 @@ from maxgent.verify import thresholds
 from maxgent.verify.audit.comparison import Value
 from maxgent.verify.audit.records import Record, problem_of
 from maxgent.verify.claims import maximizer, threshold_terms
-from maxgent.verify.vectors import dot, entries, form, unit, within
+from maxgent.verify.vectors import dot, entries, unit, within
 from maxgent.verify.verdict import Verdict, at_least, measure
 
 Quantities = Mapping[str, Value]
@@ -55,7 +56,7 @@ def _count_vector(given: Record) -> Quantities:
 
 def _optimum(given: Record) -> Quantities:
     optimum = _optimum_of(given)
-    m, theta_inf, beta = optimum.m, thresholds.theta_inf(optimum), optimum.beta_exact
+    m, theta_inf = optimum.m, thresholds.theta_inf(optimum)
     return _rounded(optimum) | {
         "s1": optimum.s1,
         "s2": optimum.s2,
@@ -66,7 +67,7 @@ def _optimum(given: Record) -> Quantities:
         "n*": optimum.n_star,
         "G*": measure(lambda: optimum.g),
         "Λ*": measure(lambda: optimum.big_lambda),
-        "γ*": beta if beta == Fraction(1, 2) else measure(lambda: optimum.gamma),
+        "γ*": measure(lambda: optimum.gamma),
         "ϑ∞": theta_inf,
         "1/(2ϑ∞)": 1 / (2 * theta_inf),
         "Λ*/(2γ*s1) of (5.8)": measure(
@@ -130,13 +131,14 @@ def _entropy_threshold(given: Record) -> Quantities:
 
 
 def _deviations(optimum: Optimum) -> Quantities:
-    nu, m, rows = optimum.nu_star, optimum.m, optimum.problem.rows
-    gaps = [form(optimum, unit(m, i, sign), -sign * nu[i]) for i in range(m) for sign in (1, -1)]
+    nu, rows = optimum.nu_star, optimum.problem.rows
     equalities = [row for row in rows if row.equality]
     excess = max(abs(dot(row.coefficients, nu) - row.bound) for row in equalities)
     overshoot = (dot(row.coefficients, nu) / row.bound - 1 for row in rows if not row.equality)
     return {
-        "‖x* − ν*‖∞": thresholds.largest(*map(measure, gaps)),
+        "‖x* − ν*‖∞": measure(
+            lambda: reduce(arb.max, (abs(x - k) for x, k in zip(optimum.x, nu, strict=True)))
+        ),
         "tolerance of ν* on the equalities": excess / min(row.bound for row in equalities),
         "tolerance of ν* on the inequalities": max(Fraction(0), *overshoot),
     }
