@@ -18,8 +18,8 @@ def bounds_in(problem: Problem, *, cumulative: bool) -> Bounds | None:
     rest. Variables named p1_1, p1_2, … are the cells of a joint distribution.
     """
     fixed = (r for r in problem.rows if r.equality and len(set(r.coefficients)) == 1)
-    total = next((r.bound / r.coefficients[0] for r in fixed if any(r.coefficients)), 0)
-    if total <= 0:
+    total = next((r.bound / r.coefficients[0] for r in fixed if any(r.coefficients)), None)
+    if total is None or total <= 0:
         return None
     cells = _cells(problem.variables)
     sizes = [last + 1 for last in cells[-1]]

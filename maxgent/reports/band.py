@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -14,7 +15,12 @@ MAX_PANELS = 24
 _MOST_MARKED = 60
 _MOST_LABELS = 20
 _MOST_DRAWN = 2000
-_BAND = {"color": BLUE, "alpha": 0.18, "linewidth": 0, "label": "between the bounds"}
+_BAND: dict[str, Any] = {
+    "color": BLUE,
+    "alpha": 0.18,
+    "linewidth": 0,
+    "label": "between the bounds",
+}
 
 
 @styled()
@@ -35,7 +41,7 @@ def draw(bounds: Bounds, answers: Sequence[Distribution]) -> Figure:
 
 
 def _level(axes: Axes, marginal: Marginal, answer: Distribution) -> None:
-    level = float(answer.level)
+    level = float(answer.level or 0)
     lower, upper = _floats(marginal.lower), _floats(marginal.upper)
     p = [min(max(level, a), b) for a, b in zip(lower, upper, strict=True)]
     x = range(1, len(p) + 1)
@@ -77,7 +83,7 @@ def _string(axes: Axes, marginal: Marginal, answer: Distribution) -> None:
 def _label(axes: Axes, marginal: Marginal) -> None:
     shown = range(0, len(marginal), -(-len(marginal) // _MOST_LABELS))
     labels = [marginal.outcomes[i][:20] for i in shown]
-    slanted = {"rotation": 45, "ha": "right"} if sum(map(len, labels)) > 30 else {}
+    slanted: dict[str, Any] = {"rotation": 45, "ha": "right"} if sum(map(len, labels)) > 30 else {}
     axes.set_xticks([i + 1 for i in shown], labels, **slanted)
 
 

@@ -145,7 +145,7 @@ def test_bounds_are_read_back_from_their_problem(marginals, cumulative):
     ("text", "cumulative", "expected"),
     [
         ("a + b + c = 10; 2b <= 4; a + b >= 3", False, ([0, 0, 0], [1, "0.2", "0.7"])),
-        ("a + b + c = 1; b + c <= 0.6", True, (["0.4", 0, 0], [1, 1, 1])),
+        ("a + b + c = 1; b + c <= 0.6", True, (["0.4", 0, 1], [1, 1, 1])),
         ("a + b + c = 1; b <= 0.2", True, None),
         ("a + b + c = 1; a + 2b <= 1", False, None),
         ("a + b + c <= 1", False, None),

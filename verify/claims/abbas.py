@@ -168,7 +168,7 @@ def _claim(
     def read(case: Case) -> Bounds | None:
         if case.bounds is not None:
             return case.bounds if case.bounds.cumulative == cumulative else None
-        return case.problem and bounds_in(case.problem, cumulative=cumulative)
+        return bounds_in(case.problem, cumulative=cumulative) if case.problem else None
 
     def of_this_kind(case: Case) -> str | None:
         kind = "cumulative" if cumulative else "single"
