@@ -7,9 +7,11 @@ the ratio is not monotone in the scale, so only a failure with no open scale abo
 import time
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import ceil
+from math import ceil, inf
 
+from maxgent.enumerate.choose import exact_seconds
 from maxgent.enumerate.control import Control
+from maxgent.enumerate.enclose import LARGEST_SUM
 from maxgent.exact.balls import ball
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import Undecided
@@ -25,6 +27,10 @@ SECONDS = 540.0
 _FIRST_SECONDS = 1.0
 _PATIENCE = 4
 """Each pass over the open scales gives one of them this many times longer than the pass before."""
+_EXACT_ALLOWANCE = 5.0
+"""Exact counts go first until they add up to this many seconds, which spares small problems the
+kernels of the enclosures. From then on only the `_TRIVIAL` ones do."""
+_TRIVIAL = 0.02
 
 
 @dataclass(frozen=True)
@@ -60,9 +66,12 @@ def true_threshold(
     case = Case(optimum.problem, delta=delta, eta=eta, theta=theta, epsilon=epsilon)
     search = _Search(case, control, ceil(repaired.upper))
     seconds = _FIRST_SECONDS
-    while search.lower < search.upper and search.time_left() > 0:
+    while search.lower < search.upper:
+        last_pass = seconds >= search.time_left()
         search.probe(seconds)
         search.descend(seconds)
+        if last_pass:
+            break
         seconds *= _PATIENCE
     return TrueThreshold(search.lower, search.upper, search.reason)
 
@@ -71,9 +80,10 @@ class _Search:
     """The statement fails at `lower` − 1, unless that is 0, and holds from `upper` on."""
 
     def __init__(self, case: Case, control: Control, upper: int) -> None:
-        self._case, self._control = case, replace(control, checkpoint=None)
+        self._case, self._control = case, replace(control, width=None, checkpoint=None)
         self._deadline = time.monotonic() + (control.time_limit or SECONDS)
         self._holds: set[int] = set()
+        self._allowance = _EXACT_ALLOWANCE
         self.lower, self.upper, self.reason = 1, upper, ""
 
     def time_left(self) -> float:
@@ -98,30 +108,47 @@ class _Search:
         if scale in self._holds:
             return Verdict.HOLDS
         self._control.progress(f"true threshold: {self.lower} to {self.upper}, at scale {scale}")
-        limit = max(min(seconds, self.time_left()), 1e-3)
-        control = replace(self._control, time_limit=limit)
-        try:
-            check = _statement(replace(self._case, scale=Fraction(scale), control=control))
-        except Undecided:
-            return Verdict.UNDECIDED
+        case = replace(self._case, scale=Fraction(scale))
+        check = _without_counting(case) or self._by_counting(case, seconds)
         if check.verdict is Verdict.HOLDS:
             self._holds.add(scale)
         elif check.verdict is Verdict.FAILS:
-            self.lower, self.reason = scale + 1, _failure(check)
+            self.lower, self.reason = scale + 1, f"At scale {scale}, {_failure(check)}."
         return check.verdict
 
+    def _by_counting(self, case: Case, seconds: float) -> Check:
+        check = Check(Verdict.UNDECIDED)
+        if case.region.n2 > LARGEST_SUM:
+            return check
+        exact = exact_seconds(theorems.request(case), self._control)
+        if exact <= max(_TRIVIAL, min(self._allowance, _FIRST_SECONDS)):
+            self._allowance -= exact
+        else:
+            check = self._attempt(case, "enclose", min(seconds, exact))
+        if check.verdict is Verdict.UNDECIDED and exact <= seconds:
+            check = self._attempt(case, "auto", inf)
+        return check
 
-def _statement(case: Case) -> Check:
-    """Decide the statement, with no count where Theorem 4.1 or 5.1 already gives the ratio."""
+    def _attempt(self, case: Case, method: str, seconds: float) -> Check:
+        if (limit := min(seconds, self.time_left())) <= 0:
+            return Check(Verdict.UNDECIDED)
+        control = replace(self._control, time_limit=limit)
+        try:
+            return concentrates(replace(case, method=method, control=control), theorems.side_of(case))
+        except Undecided:
+            return Check(Verdict.UNDECIDED)
+
+
+def _without_counting(case: Case) -> Check | None:
+    """Decide the statement if ν* is outside A, or Theorem 4.1 or 5.1 already gives the ratio."""
     side, goal = theorems.side_of(case), 1 / case.given("epsilon")
+    inside = nu_star_within(case, case.delta)
+    if inside.verdict is Verdict.FAILS:
+        return inside
+    if not case.split(side).in_a(case.optimum.nu_star):
+        return Check(Verdict.FAILS, "ν* is in B")
     promised = at_least(lambda: theorems.ratio_bound(case), lambda: ball(goal).log())
-    if (
-        promised.verdict is Verdict.HOLDS
-        and nu_star_within(case, case.delta).verdict is Verdict.HOLDS
-        and case.split(side).in_a(case.optimum.nu_star)
-    ):
-        return promised
-    return concentrates(case, side)
+    return promised if promised.verdict is Verdict.HOLDS else None
 
 
 def _failure(check: Check) -> str:

@@ -46,7 +46,7 @@ def draw(axes: Axes, analysis: Analysis) -> None:
         axes.xaxis.set_major_formatter("{x:g}")
     axes.axhline(0, color="#cccccc", linewidth=0.6, zorder=0)
     axes.set(xlabel=tables.SYMBOLS[across], ylabel="log₁₀ of #ν*/#B")
-    axes.legend(loc="best", fontsize=8, frameon=True, edgecolor="none", framealpha=0.85)
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, -0.17), ncols=2, fontsize=8)
 
 
 def _truth(axes: Axes, rows: Sequence[Row], across: str, colour: str, label: str | None) -> None:
