@@ -13,7 +13,7 @@ from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.tolerance import region_of
 from maxgent.exact.bounds import Bounds
-from maxgent.exact.errors import InputError
+from maxgent.exact.errors import InputError, Undecided
 from maxgent.exact.optimum import Optimum, maximize
 from maxgent.exact.problem import Problem
 from maxgent.exact.rational import readable
@@ -46,6 +46,8 @@ class Case:
     """The file that `bounds` came from."""
     method: str = "auto"
     control: Control = field(default_factory=Control, compare=False)
+    grace: float = 0
+    """Seconds to go on once a verdict is certain, if the ratio has no upper bound yet."""
 
     def given(self, name: Literal["eta", "theta", "epsilon"]) -> Fraction:
         """Return a parameter that the claim has declared it needs."""
@@ -88,9 +90,15 @@ class Case:
             self._counting[key] = [], choose.refinements(request, self.control, self.method)
         best, tighter = self._counting[key]
         yield from best
-        for counts in tighter:
-            best[:] = [counts]
-            yield counts
+        try:
+            for counts in tighter:
+                best[:] = [counts]
+                yield counts
+        except InputError as error:
+            # A set past every method's limits leaves this claim open, and the others their turn.
+            if self.method == "auto":
+                raise Undecided(f"{error}; a smaller scale would do") from None
+            raise
 
     def command(self, claim: str) -> str:
         """Write the shell command that checks `claim` on this case."""

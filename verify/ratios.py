@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
+from time import monotonic
 
 from maxgent.enumerate.counts import Counts, Tally
 from maxgent.enumerate.region import Region
@@ -78,14 +79,15 @@ def _ratio(case: Case, side: Side, region: Region, bound: Real, tie: Fraction | 
 
 def _against_b(case: Case, side: Side, region: Region, bound: Real, judge: Judge) -> Check:
     """Take tighter and tighter counts of B until one settles the claim."""
-    check = Check(Verdict.UNDECIDED)
+    check, deadline = Check(Verdict.UNDECIDED), None
     for counts in case.counts(side, region):
         check = _on_counts(counts, judge)
         if check.verdict is not Verdict.UNDECIDED:
-            break
-    else:
-        advice = "no enclosure of #B settled it in time; a longer --time-limit may"
-        check = check.because(advice)
+            deadline = deadline or monotonic() + case.grace
+            if not (counts.b and counts.b.maybe_empty) or monotonic() >= deadline:
+                break
+    if check.verdict is Verdict.UNDECIDED:
+        check = check.because("no enclosure of #B settled it in time; a longer --time-limit may")
     if check.log10_bound is None:
         return replace(check, log10_bound=measure(lambda: bound() / ball(10).log()))
     return check

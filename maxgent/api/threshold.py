@@ -108,7 +108,8 @@ class Thresholds(Result):
         notes = [self.reason] if self.reason else []
         if self.true:
             notes.append(f"True threshold, over integer scales: {self.true.show()}.")
-            notes += filter(None, [self.true.reason])
+            if self.true.reason:
+                notes.append(f"At scale {self.true.lower - 1}, {self.true.reason}.")
         if self.removed:
             notes.append(f"Forced to 0, and not counted in m: {', '.join(self.removed)}.")
         header = ("", "repaired", "as printed (unsound)", "ensures")

@@ -156,6 +156,7 @@ def verify(
         source=source if bounds else "",
         method=method,
         control=running.control(time_limit=time_limit, threads=threads),
+        grace=1,
     )
     if problem is None and x is None:
         raise InputError("a problem is needed, or a vector x for the claims about vectors")

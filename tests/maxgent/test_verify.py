@@ -42,6 +42,18 @@ def test_the_table_shows_truth_bound_and_slack(cli):
     ]
 
 
+def test_enclosures_decide_beyond_counting_and_contain_the_exact_ratio():
+    options = {"scale": 3, "delta": 0.05, "eta": 0.05}
+    exact, enclosed = (
+        maxgent.verify("network", method=method, **options)["theorem-4.1"]
+        for method in ("walk", "enclose")
+    )
+    assert (enclosed.verdict.value, "enclosed" in enclosed.reason) == ("holds", True)
+    assert enclosed.log10_actual.lower <= exact.log10_actual.lower <= enclosed.log10_actual.upper
+    far = maxgent.verify("network", scale=3448, delta=1e-4, theta=0.05, epsilon=1e-15)
+    assert {check.verdict.value for check in far.checks} == {"holds"}
+
+
 def test_a_bound_above_one_is_not_vacuous():
     check = maxgent.verify("x + y = 400", eta=0.1)["theorem-4.1"]
     assert (check.verdict.value, check.vacuous) == ("holds", False)
@@ -100,6 +112,12 @@ def test_a_scale_exactly_at_the_threshold_is_under_test():
     options = {"delta": "1/1000", "eta": 0.5, "epsilon": 0.1, "claim": "theorem-4.2"}
     assert maxgent.verify("x + y = 6", scale="1000/3", **options).checks[0].verdict.value == "holds"
     assert "below ĉ = 1000/3" in maxgent.verify("x + y = 6", scale=333, **options).checks[0].reason
+
+
+def test_a_set_past_every_method_is_undecided_and_spares_the_other_claims(cli):
+    case = ("x + y + z = 1e30; x <= 1e29", "--theta", 0.1)
+    outcome = cli("verify", *case, "--claim", "theorem-5.1,lemma-5.1", "--json")
+    assert (outcome.status, list(verdicts(outcome).values())) == (3, ["undecided", "holds"])
 
 
 def test_forced_zeros_are_named(cli):

@@ -32,7 +32,7 @@ COUNTEREXAMPLES = [
         2.127064687e12,
         "not-applicable",
     ),
-    ("theorem-5.2", SKEW, None, "not-applicable"),
+    ("theorem-5.2", f"{SKEW} --method enclose", None, "not-applicable"),
     ("inequality-5.6", COIN, 6.549198821e8, "holds"),
     ("inequality-5.8", SKEW, None, "not-applicable"),
     ("inequality-5.9", COIN, 6.549198821e8, "not-applicable"),

@@ -1,5 +1,6 @@
 """Verdicts from enclosures of #B, on counts that are scripted so that each stage is met."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 import pytest
@@ -53,6 +54,12 @@ def test_the_truth_spans_the_whole_enclosure(scripted):
     check = lookup("statement-4.6").decide(case)
     ends = float(check.log10_actual.lower), float(check.log10_actual.upper)
     assert ends == pytest.approx((0.0967, 1.8338), abs=1e-4)
+
+
+def test_grace_waits_only_for_a_first_point_of_b(scripted):
+    case, taken = scripted((None, 5), (2, 5), (3, 4))
+    check = lookup("statement-4.6").decide(replace(case, grace=60))
+    assert (check.verdict, bool(check.log10_actual), len(taken)) == (Verdict.HOLDS, True, 2)
 
 
 def test_claims_share_their_counts(scripted):

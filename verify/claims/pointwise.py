@@ -26,6 +26,9 @@ from maxgent.verify.vectors import show
 from maxgent.verify.verdict import Check, Verdict
 
 VISITS = 1000
+MOST_VARIABLES = 16
+MOST_SUM = 10**6
+"""Past these the walk can be slow to reach its first points, and ν* alone is visited."""
 MOST_SUBSETS = 2**12
 
 CountVector = tuple[int, ...]
@@ -37,17 +40,20 @@ def _visit(case: Case, request: Request) -> tuple[list[CountVector], bool]:
     """Return ν* and the first points, those of B under a split, and whether they are all."""
     from maxgent.enumerate.walk.runs import points
 
-    seen = list(islice(points(request), VISITS + 1))
-    if request.split is not None:
-        return [nu for nu, in_a in seen if not in_a], len(seen) <= VISITS
-    extra = [case.optimum.nu_star] if case.optimum.nu_star in request.region else []
-    return [*extra, *(nu for nu, _ in seen)], len(seen) <= VISITS
+    region, split = request.region, request.split
+    walk = len(region.variables) <= MOST_VARIABLES and region.n2 <= MOST_SUM
+    seen = list(islice(points(request), VISITS + 1)) if walk else []
+    complete = walk and len(seen) <= VISITS
+    if split is not None:
+        return [nu for nu, in_a in seen if not in_a], complete
+    extra = [case.optimum.nu_star] if case.optimum.nu_star in region else []
+    return [*extra, *(nu for nu, _ in seen)], complete
 
 
 def _everywhere(sides: Sides, complete: bool, argument: str, valid: Callable[[], bool]) -> Check:
     """Decide that each smaller side is at most its larger. `valid` tests the `argument`."""
     found = [(larger - smaller, nu, smaller, larger) for nu, smaller, larger in sides]
-    check, place = Check(Verdict.HOLDS), "no vector was met"
+    check, place = Check(Verdict.HOLDS), "none is in the set"
     if found:
         room, nu, smaller, larger = min(found, key=lambda entry: entry[0].mid())
         actual, bound, slack = map(Enclosure.of, (smaller, larger, room))
