@@ -1,18 +1,17 @@
 """`verify`: the papers' claims, decided against exact counts."""
 
-import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Any
 
 from maxgent import running
+from maxgent.cases import case_of
 from maxgent.exact.bounds import Bounds
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import InputError
-from maxgent.exact.rational import Number, nonnegative, positive, rational, readable
-from maxgent.formats.bounds import read_bounds
-from maxgent.problems import ProblemLike, load
+from maxgent.exact.rational import Number, rational, readable
+from maxgent.problems import ProblemLike
 from maxgent.result import Result, Table
 from maxgent.verify import registry
 from maxgent.verify.case import Case
@@ -130,30 +129,22 @@ def verify(
     """
     if method not in _METHODS:
         raise InputError(f"method={method} is not one of {', '.join(_METHODS)}")
-    source = os.fspath(problem) if isinstance(problem, str | os.PathLike) else ""
-    bounds, constraints = None, None
-    if isinstance(problem, Bounds):
-        bounds = read_bounds(problem, cumulative=cumulative)
-    elif format is None and source.lower().endswith(".csv"):
-        bounds = read_bounds(source, cumulative=cumulative)
-    elif cumulative:
-        raise InputError("--cumulative applies to a .csv file of bounds only")
-    elif problem is not None:
-        constraints = load(problem, beta=beta, format=format)
-    if bounds and beta is not None:
-        constraints = load(bounds.to_problem(), beta=beta)
-    case = Case(
-        problem=constraints,
-        scale=positive(scale, "scale"),
-        delta=nonnegative(delta, "delta"),
-        eta=None if eta is None else positive(eta, "eta"),
-        theta=None if theta is None else positive(theta, "theta"),
-        epsilon=None if epsilon is None else positive(epsilon, "epsilon"),
-        zeta=positive(zeta, "zeta"),
+    given = case_of(
+        problem,
+        scale=scale,
+        beta=beta,
+        format=format,
+        cumulative=cumulative,
+        delta=delta,
+        eta=eta,
+        theta=theta,
+        epsilon=epsilon,
+        zeta=zeta,
+    )
+    case = replace(
+        given,
         x=_vector(x, "x"),
         y=_vector(y, "y"),
-        bounds=bounds,
-        source=source if bounds else "",
         method=method,
         control=running.control(time_limit=time_limit, threads=threads),
         grace=1,
@@ -164,7 +155,7 @@ def verify(
     for chosen in _chosen(claim, case):
         case.control.progress(f"checking {chosen.id}")
         checks.append(chosen.decide(case))
-    solved = constraints and not all(check.claim.startswith("abbas") for check in checks)
+    solved = case.problem and not all(check.claim.startswith("abbas") for check in checks)
     return Verification(tuple(checks), case.unscaled.removed if solved else ())
 
 
