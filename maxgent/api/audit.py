@@ -68,16 +68,13 @@ class Audit(Result):
         rows = [
             ("printed numbers and vectors that agree", str(counts["agrees"])),
             ("that differ", str(counts["differs"])),
-            *[("not computed here", str(counts["not-computed"]))] * bool(counts["not-computed"]),
             ("counterexamples confirmed", f"{failing} of {len(self.counterexamples)}"),
         ]
         return Table(rows, ("", "count"), "Totals")
 
 
 def _finding_json(passage: Passage, finding: Finding) -> dict[str, Any]:
-    def values(comparison: Comparison | None) -> list[Any] | None:
-        if comparison is None:
-            return None
+    def values(comparison: Comparison) -> list[Any]:
         return [value if isinstance(value, str) else value.to_json() for value in comparison.ours]
 
     other = finding.other_reading
@@ -87,11 +84,11 @@ def _finding_json(passage: Passage, finding: Finding) -> dict[str, Any]:
         "row": finding.row,
         "quantity": finding.quantity,
         "status": finding.status,
-        "printed": list(finding.printed),
+        "printed": list(finding.comparison.printed),
         "ours": values(finding.comparison),
         "other_reading": other
         and {"label": passage.other_reading, "ours": values(other), "agrees": other.agrees},
-        "remark": finding.obstacle or passage.remark * (finding.status == "differs"),
+        "remark": passage.remark * (finding.status == "differs"),
     }
 
 
@@ -100,13 +97,13 @@ def _passage_table(passage: Passage) -> Table:
     columns: dict[str, list[str]] = {
         "row": [finding.row for finding in findings],
         "quantity": [finding.quantity for finding in findings],
-        "our copy prints": [_vector(finding.printed) for finding in findings],
-        "ours": [_vector(f.comparison.shown()) if f.comparison else "" for f in findings],
+        "our copy prints": [_vector(finding.comparison.printed) for finding in findings],
+        "ours": [_vector(finding.comparison.shown()) for finding in findings],
         "result": [finding.status for finding in findings],
         passage.other_reading: [_other(finding.other_reading) for finding in findings],
     }
     used = {name: cells for name, cells in columns.items() if any(cells)}
-    notes = filter(None, dict.fromkeys([*(f.obstacle for f in findings), passage.remark]))
+    notes = filter(None, [passage.remark])
     rows = list(zip(*used.values(), strict=True))
     return Table(rows, tuple(used), f"{passage.author}, {passage.where}", tuple(notes))
 

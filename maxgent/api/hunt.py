@@ -6,7 +6,7 @@ from typing import Any
 
 from maxgent import running
 from maxgent.exact.errors import InputError
-from maxgent.exact.rational import Number
+from maxgent.exact.rational import Number, rational, readable
 from maxgent.result import Result, Table
 from maxgent.verify.hunt.batch import Effort, Trial
 from maxgent.verify.hunt.search import search
@@ -88,10 +88,10 @@ def _described(trial: Trial, title: str) -> Table:
 def hunt(
     claim: str,
     *,
-    seed: int = 0,
+    seed: Number = 0,
     time_limit: Number | None = None,
-    cases: int | None = None,
-    max_variables: int = 6,
+    cases: Number | None = None,
+    max_variables: Number = 6,
 ) -> Hunt:
     """Try to refute `claim`: on random cases, then on ones directed at the smallest slack.
 
@@ -102,12 +102,20 @@ def hunt(
     True
     """
     target = lookup(claim)
-    if not 2 <= max_variables <= MOST_VARIABLES:
-        raise InputError(f"max_variables={max_variables} must be from 2 to {MOST_VARIABLES}")
-    if cases is not None and cases < 1:
-        raise InputError(f"cases={cases} must be at least 1")
+    seed = _whole(seed, "seed", 0, 2**64)
+    max_variables = _whole(max_variables, "max_variables", 2, MOST_VARIABLES)
+    cases = None if cases is None else _whole(cases, "cases", 1, 10**15)
     if time_limit is None and cases is None:
         time_limit = DEFAULT_SECONDS
     control = running.control(time_limit=time_limit)
     effort = search(target, control, seed=seed, max_variables=max_variables, cases=cases)
     return Hunt(target.id, seed, max_variables, effort)
+
+
+def _whole(value: Number, name: str, lowest: int, highest: int) -> int:
+    number = rational(value, name)
+    if number.denominator > 1 or not lowest <= number <= highest:
+        raise InputError(
+            f"{name}={readable(number)[:40]} must be an integer from {lowest} to {highest}"
+        )
+    return int(number)

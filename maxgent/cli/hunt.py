@@ -6,12 +6,12 @@ from argparse import ArgumentParser
 def configure(parser: ArgumentParser) -> None:
     """Declare the command's options."""
     parser.add_argument("claim", metavar="CLAIM", help="such as theorem-5.2 or proposition-3.4")
-    parser.add_argument("--seed", type=int, help="picks the sequence of cases (default 0)")
+    parser.add_argument("--seed", help="picks the sequence of cases (default 0)")
     parser.add_argument(
         "--time-limit", metavar="SECONDS", help="how long to search (default 60, without --cases)"
     )
-    parser.add_argument("--cases", type=int, metavar="N", help="stop after N cases")
+    parser.add_argument("--cases", metavar="N", help="stop after N cases")
     parser.add_argument(
-        "--max-variables", type=int, metavar="M", help="the most variables of a case (default 6)"
+        "--max-variables", metavar="M", help="the most variables of a case (default 6)"
     )
     parser.set_defaults(verb="maxgent.api.hunt:hunt")

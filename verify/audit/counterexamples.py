@@ -4,14 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from maxgent.enumerate.control import Control
-from maxgent.exact.rational import rational
-from maxgent.verify.audit.records import Record, problem_of, read
-from maxgent.verify.case import Case
+from maxgent.verify.audit.records import Record, case_of, read
 from maxgent.verify.hunt.trial import first_scale, threshold_of
 from maxgent.verify.registry import claims, lookup
 from maxgent.verify.verdict import Check, Verdict
-
-_NUMBERS = ("scale", "delta", "eta", "theta", "epsilon", "zeta")
 
 
 @dataclass(frozen=True)
@@ -40,18 +36,10 @@ def replays(control: Control) -> Iterator[Replay]:
 
 def replay(record: Record, control: Control) -> Replay:
     """Decide the claim of `record`, and its repair if there is one."""
-    claim, case = lookup(record["claim"]), replace(case_of(record), control=control)
+    claim, case = lookup(record["claim"]), case_of(record, control)
     repair = None
     if repaired := claims().get(f"{claim.id}-repaired"):
         threshold = threshold_of(repaired, case)
         scale = max(case.scale, first_scale(threshold, 1)) if threshold else case.scale
         repair = repaired.decide(replace(case, scale=scale))
     return Replay(record["shows"], claim.decide(case), case.command(claim.id), repair)
-
-
-def case_of(record: Record) -> Case:
-    """Return the case that `record` gives."""
-    numbers = {name: rational(record[name]) for name in _NUMBERS if name in record}
-    vectors = {name: tuple(map(rational, record[name])) for name in ("x", "y") if name in record}
-    problem = problem_of(record["problem"]) if "problem" in record else None
-    return Case(problem, **numbers, **vectors)  # type: ignore[arg-type]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Literal
 
 from maxgent.enumerate.control import Control
-from maxgent.exact.errors import Undecided
 from maxgent.verify.audit.comparison import Comparison
 from maxgent.verify.audit.recompute import COMPUTATIONS
 from maxgent.verify.audit.records import Record, read
@@ -22,18 +21,13 @@ class Finding:
     row: str
     """The parameters of its row, in a table."""
     quantity: str
-    printed: tuple[str, ...]
-    comparison: Comparison | None
-    """`None` where this machine cannot compute it; `obstacle` then says what it would take."""
-    obstacle: str = ""
-    other_reading: Comparison | None = None
+    comparison: Comparison
+    other_reading: Comparison | None
     """For a number that differs: the same under the passage's other reading."""
 
     @property
-    def status(self) -> Literal["agrees", "differs", "not-computed"]:
+    def status(self) -> Literal["agrees", "differs"]:
         """The outcome, at the printed precision."""
-        if self.comparison is None:
-            return "not-computed"
         return "agrees" if self.comparison.agrees else "differs"
 
 
@@ -74,14 +68,11 @@ def _findings(record: Record, row: Record) -> list[Finding]:
         ours = COMPUTATIONS[record["computation"]](given | changes)
         return {name: Comparison.of(value, ours[name]) for name, value in printed.items()}
 
-    try:
-        found = compared({})
-        retry = "other_reading" in record and not all(c.agrees for c in found.values())
-        other = compared(record["other_reading"]["given"]) if retry else {}
-    except Undecided as error:
-        return [Finding(label, name, value, None, str(error)) for name, value in printed.items()]
+    found = compared({})
+    retry = "other_reading" in record and not all(ours.agrees for ours in found.values())
+    other = compared(record["other_reading"]["given"]) if retry else {}
     return [
-        Finding(label, name, printed[name], ours, "", None if ours.agrees else other.get(name))
+        Finding(label, name, ours, None if ours.agrees else other.get(name))
         for name, ours in found.items()
     ]
 

@@ -22,19 +22,18 @@ from maxgent.exact.balls import ball
 from maxgent.exact.bounds import Bounds, Marginal, plain
 from maxgent.exact.bounds_optimum import maximize_between
 from maxgent.exact.entropy import entropy, realizations
+from maxgent.exact.errors import Undecided
 from maxgent.exact.optimum import Optimum, maximize
 from maxgent.exact.rational import rational
 from maxgent.verify import thresholds
 from maxgent.verify.audit.comparison import Value
-from maxgent.verify.audit.records import Record, problem_of
+from maxgent.verify.audit.records import Record, case_of, problem_of
 from maxgent.verify.claims import maximizer, threshold_terms
+from maxgent.verify.ratios import ratio_reaches
 from maxgent.verify.vectors import dot, entries, unit, within
 from maxgent.verify.verdict import Verdict, at_least, measure
 
 Quantities = Mapping[str, Value]
-
-COUNT_SECONDS = 20
-"""The most that one count of lattice points may take."""
 
 
 def _optimum_of(given: Record) -> Optimum:
@@ -160,6 +159,13 @@ def _distance_threshold(given: Record) -> Quantities:
     return {"ĉ": threshold.value, "δ0": threshold.delta}
 
 
+def _concentration(given: Record) -> Quantities:
+    check = ratio_reaches(case_of(given, Control(time_limit=600)), "theta")
+    if check.verdict is Verdict.UNDECIDED:
+        raise Undecided(check.reason)
+    return {f"#ν*/#B ≥ 1/ε, with ε = {given['epsilon']}": str(check.verdict)}
+
+
 def _radius(given: Record) -> Quantities:
     optimum, n = _optimum_of(given), given["n"]
     s = optimum.value((1,) * optimum.m) or Fraction(0)
@@ -167,8 +173,7 @@ def _radius(given: Record) -> Quantities:
 
 
 def _size(region: Region) -> int:
-    request = Request(region, points_only=True)
-    return choose.count(request, Control(time_limit=COUNT_SECONDS)).all.points or 0
+    return choose.count(Request(region, points_only=True)).all.points or 0
 
 
 def _points(given: Record) -> Quantities:
@@ -221,6 +226,7 @@ COMPUTATIONS: Mapping[str, Callable[[Record], Quantities]] = {
     "entropy-threshold": _entropy_threshold,
     "quotient": _quotient,
     "distance-threshold": _distance_threshold,
+    "concentration": _concentration,
     "radius": _radius,
     "points": _points,
     "far-points": _far_points,
