@@ -37,14 +37,14 @@ def taut_string(marginal: Marginal) -> Distribution:
 
 def _require_a_path(marginal: Marginal) -> None:
     """Refuse bounds that no distribution meets. Between any others the string never falls."""
-    highest = 0
-    for i, upper in enumerate(marginal.upper):
-        if marginal.lower[i] > marginal.lower[highest]:
-            highest = i
-        if marginal.lower[highest] > upper:
+    highest = ZERO
+    for i, (lower, upper) in enumerate(zip(marginal.lower, marginal.upper, strict=True)):
+        if lower > highest:
+            highest = lower
+        if highest > upper:
             raise Infeasible(
-                f"a cumulative distribution cannot fall from lower="
-                f"{readable(marginal.lower[highest])} at {marginal.row(highest)} "
+                f"a cumulative distribution cannot fall from lower={readable(highest)} "
+                f"at {marginal.row(marginal.lower.index(highest))} "
                 f"to upper={readable(upper)} at {marginal.row(i)}"
             )
     if marginal.upper[-1] < 1:

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from maxgent import progress, running
@@ -148,7 +149,7 @@ def make(
 
 
 def _require_writable(out: str | os.PathLike[str], force: bool, problem: object) -> None:
-    target(out, "out", [".json"], problem)
+    target(out, "out", [Path(out).suffix.lower()], problem)
     if os.path.exists(out) and not force:
         raise InputError(f"{os.fspath(out)} already exists; pass --force to replace it")
 

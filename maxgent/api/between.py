@@ -11,7 +11,7 @@ from itertools import accumulate, islice, product
 from math import prod
 from typing import Any, TextIO
 
-from maxgent.exact.bounds import Bounds, Distribution, Marginal, Mpq, Side, plain
+from maxgent.exact.bounds import ONE, Bounds, Distribution, Marginal, Mpq, Side, plain
 from maxgent.exact.bounds_optimum import joint, maximize_between
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import InputError
@@ -19,14 +19,13 @@ from maxgent.exact.problem import Problem
 from maxgent.exact.rational import Number, spell
 from maxgent.formats.bounds import BoundsLike, read_bounds
 from maxgent.formats.spreadsheet import as_text
-from maxgent.progress import note
 from maxgent.reports.targets import FIGURE_ENDINGS, target
 from maxgent.result import Result, Table
 
 MAX_JOINT = 1_000_000
 """The most outcomes of a joint distribution that are written out."""
+MAX_OUTPUT = 10**9
 _LONGEST_IN_A_TABLE = 60
-_LARGE_OUTPUT = 10**8
 
 
 def between(
@@ -177,8 +176,7 @@ class Between(Result):
         """Print the result piece by piece, since a long level may stand in every row."""
         if as_json and self._csv:
             raise InputError("choose one of --json and --csv")
-        if as_json or self._csv:
-            self._warn_of_size()
+        self._require_printable(in_full=as_json or self._csv)
         if as_json:
             pieces = json.JSONEncoder(indent=2).iterencode(self.to_json())
             while batch := "".join(islice(pieces, 1000)):
@@ -200,14 +198,18 @@ class Between(Result):
     def _spelt(self, answer: Distribution) -> list[str]:
         return _spelt(answer, "level" if self._compact else str(answer.level))
 
-    def _warn_of_size(self) -> None:
-        size = sum(
-            answer.level.denominator.num_digits() * 2 * answer.sides.count("neither")
-            for answer in self._answers
-            if answer.level is not None
-        )
-        if size > _LARGE_OUTPUT and not self._compact:
-            note(f"the exact level fills {size // 10**6} MB of rows; --compact names it instead")
+    def _require_printable(self, *, in_full: bool) -> None:
+        """A level can be as long as all the bounds together, and be repeated in every row."""
+        size = 0
+        for answer in self._answers:
+            rows = answer.sides.count("neither") * (in_full and not self._compact)
+            rows += self.bounds.cells if self._list_joint else 0
+            size += 2 * rows * (answer.level or ONE).denominator.num_digits()
+        if size > MAX_OUTPUT:
+            raise InputError(
+                f"the exact level, repeated in its rows, would fill {size // 10**9} GB; "
+                "pass --compact, without --joint"
+            )
 
     def _joint_header(self) -> list[str]:
         return [*(marginal.name or "outcome" for marginal in self.bounds.marginals), "p"]

@@ -51,7 +51,7 @@ def from_csv(text: str, *, crossing: bool) -> Sheet:
         io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=False
     )
     header: list[str] = []
-    rows: list[list[str]] = []
+    flat: list[str] = []  # a list for each row would keep the garbage collector busy
     lines: list[int] = []
     end = 0
     try:
@@ -63,15 +63,15 @@ def from_csv(text: str, *, crossing: bool) -> Sheet:
             elif header and any(cells) and cells != header:
                 if len(cells) != len(header) or end != line:
                     cells = _fitted(cells, header, line, delimiter)
-                rows.append(cells)
+                flat += cells
                 lines.append(line)
-                if len(rows) > MAX_ROWS:
+                if len(lines) > MAX_ROWS:
                     raise InputError(f"line {line}: past the limit of {MAX_ROWS} rows")
     except csv.Error as error:
         raise InputError(f"line {end + 1}: {error}") from None
-    if not rows:
+    if not lines:
         raise InputError(f"line {header_line}: there is no row below the header")
-    sheet = _sheet(header, list(zip(*rows, strict=True)), lines, crossing)
+    sheet = _sheet(header, [flat[i :: len(header)] for i in range(len(header))], lines, crossing)
     _refuse_a_footnote(sheet)
     return sheet
 

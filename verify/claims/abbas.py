@@ -109,7 +109,8 @@ def _reduction(bounds: Bounds) -> Check:
     checks = []
     for i, height in enumerate(accumulate(p[:-1])):
         room = min(height - plain(marginal.lower[i]), plain(marginal.upper[i]) - height)
-        reason = f"the room that the optimum of the boxes leaves at {marginal.row(i)}"
+        place = "outside" if room < 0 else "within"
+        reason = f"the optimum under (43) is {place} the cumulative bounds at {marginal.row(i)}"
         checks.append(exactly_at_least(room, 0).because(reason, p=p, cumulative=height))
     if checks and (tightest := weakest(checks)).verdict is Verdict.FAILS:
         return tightest
@@ -127,7 +128,7 @@ def _relaxation(bounds: Bounds) -> Check:
             (least.value - plain(box.lower[i]), least),
             (plain(box.upper[i]) - most.value, most),
         ):
-            reason = f"the room that a feasible point leaves in the box of {box.row(i)}"
+            reason = f"a feasible point's least room under (43) is at {box.row(i)}"
             checks.append(exactly_at_least(room, 0).because(reason, p=vertex.point))
     return weakest(checks)
 
