@@ -59,6 +59,20 @@ SHAPES = [
         "x4 x2 x8 x5 x6 x1 x3 x7 x9 x10 x11 x12",
     ),
     Shape(
+        "12 variables, dense",
+        "; ".join(
+            f"{' + '.join(map('{} {}'.format, row, TWELVE))} <= {bound}"
+            for row, bound in [
+                ([3, 5, 2, 7, 4, 6, 1, 8, 3, 5, 2, 4], 60),
+                ([6, 2, 7, 1, 5, 3, 8, 2, 4, 7, 3, 1], 62),
+                ([2, 7, 4, 3, 8, 1, 5, 6, 7, 2, 1, 3], 58),
+            ]
+        ),
+        "1",
+        "1.6",
+        "x5 x8 x7 x9 x10 x2 x3 x4 x1 x6 x12 x11",
+    ),
+    Shape(
         "2 variables",
         "x + y <= 100; x >= 47; y >= 49",
         "200",
