@@ -11,21 +11,22 @@ import numpy as np
 from numba.core import cgutils, types
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
-
-from maxgent.enumerate.walk import steps
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
-_SOURCES = ("compiler", "steps", "lanes", "weights", "line_kernel", "join_kernel")
+_SOURCES = ("compiler", "steps", "vector_steps", "lanes", "weights", "line_kernel", "join_kernel")
 _DIGEST = hashlib.sha256(
     b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES)
 ).hexdigest()[:12]
 
+INLINE = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+
 
 def inlined(function: Function) -> Function:
     """Let kernels call a function, which is compiled into each caller."""
-    register_jitable(forceinline=True, error_model="numpy", _nrt=False)(function)
+    register_jitable(**INLINE)(function)
     return function
 
 
@@ -50,9 +51,22 @@ def kernel(function: Function) -> Function:
     return cast(Function, compiled)
 
 
+def aligned(size: int, kind: type = float) -> NDArray[Any]:
+    """Return 64-bit zeros that start on a cache line, so that no vector straddles two."""
+    spare: NDArray[Any] = np.zeros(size + 8, kind)
+    start = -spare.ctypes.data // 8 % 8
+    return spare[start : start + size]
+
+
 def as_arrays(record: Record) -> Record:
-    """Copy a named tuple, with its lists as int64 arrays."""
-    fields = (np.array(field, np.int64) if isinstance(field, list) else field for field in record)
+    """Copy a named tuple, with its lists of integers or of floats as arrays."""
+
+    def array(values: list[Any]) -> NDArray[Any]:
+        copy = aligned(len(values), float if isinstance(values[0], float) else np.int64)
+        copy[:] = values
+        return copy
+
+    fields = (array(field) if isinstance(field, list) else field for field in record)
     return cast(Record, cast(Any, record)._make(fields))
 
 
@@ -79,7 +93,3 @@ def _pointers(_: Any, record: Any) -> Any:
 
 pointers = cast(Callable[[Record], Record], _pointers)
 """In a kernel, view a named tuple's arrays as pointers: no reference counts, no index wrapping."""
-
-for _step in vars(steps).values():
-    if getattr(_step, "__module__", "") == steps.__name__ and not isinstance(_step, type):
-        inlined(_step)

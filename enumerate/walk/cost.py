@@ -8,9 +8,8 @@ from itertools import accumulate
 from maxgent.enumerate.counts import Request
 from maxgent.enumerate.walk.forms import Shape
 from maxgent.enumerate.walk.nest import Order
+from maxgent.enumerate.walk.steps import LANES
 
-LANES = 8
-"""Primes in one vector."""
 PRIME_BITS = 50
 _MOST_VECTORS = 8
 _TABLE_BYTES = 96 * 2**20

@@ -16,7 +16,7 @@ from functools import cache, cached_property
 import gmpy2
 from flint import arb
 
-from maxgent.enumerate.walk.nest import MACHINE_LIMIT, Nest
+from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.steps import Filter, Ints
 from maxgent.exact.balls import ball
 from maxgent.exact.errors import Undecided
@@ -25,6 +25,8 @@ from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 _GUARD = 32
 """Terms are worked out with this many more bits, and an error far below half a final unit."""
+_MOST_EXCESS = 2**60
+"""Leaves room in int64 for the few such numbers that a kernel adds."""
 _FEWEST_BITS = 12
 _MOST_SUBSETS = 2**14
 
@@ -53,7 +55,7 @@ class Excess:
             # G* ≤ n* ln m; ln < bit length; η and ϑ scale a term that is no larger than these.
             weight = split.eta if isinstance(split, EntropySplit) else split.theta
             size *= (size.bit_length() + optimum.m.bit_length()) * (2 + int(weight))
-        self._bits = (MACHINE_LIMIT // size).bit_length() - 1
+        self._bits = (_MOST_EXCESS // size).bit_length() - 1
         self.fits_machine = self._bits >= _FEWEST_BITS or split is None
         if not self.fits_machine:
             self._bits = 64

@@ -7,9 +7,17 @@ point of L then finds, by one search, all the points of R that it pairs with in 
 from typing import NamedTuple
 
 from maxgent.enumerate.walk.compiler import inlined, kernel, pointers
-from maxgent.enumerate.walk.cost import LANES
-from maxgent.enumerate.walk.lanes import Floats, add, every, load, multiply, reduce, store, subtract
-from maxgent.enumerate.walk.steps import Filter, Ints, Loops, advance, excess_at, limits
+from maxgent.enumerate.walk.lanes import add, every, load, multiply, reduce, store, subtract
+from maxgent.enumerate.walk.steps import (
+    LANES,
+    Filter,
+    Floats,
+    Ints,
+    Loops,
+    advance,
+    excess_at,
+    limits,
+)
 from maxgent.enumerate.walk.weights import (
     Tables,
     Work,

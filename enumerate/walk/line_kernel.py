@@ -1,9 +1,9 @@
 """The compiled walk by lines: each line splits into runs, and each run is summed at once."""
 
 from maxgent.enumerate.walk.compiler import inlined, kernel, pointers
-from maxgent.enumerate.walk.cost import LANES
 from maxgent.enumerate.walk.lanes import add, every, load, multiply, reduce, subtract
 from maxgent.enumerate.walk.steps import (
+    LANES,
     Filter,
     Ints,
     Loops,

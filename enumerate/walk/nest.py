@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, chain
 
 from maxgent.enumerate.propagation import extent, terms_of
 from maxgent.enumerate.walk.forms import (
@@ -15,10 +16,10 @@ from maxgent.enumerate.walk.forms import (
     rows_of,
 )
 from maxgent.enumerate.walk.projection import implied_forms, last_level
-from maxgent.enumerate.walk.steps import Loops
+from maxgent.enumerate.walk.steps import LANES, Loops
 
-MACHINE_LIMIT = 2**60
-"""Values below this leave room for the few that a kernel adds in int64."""
+_MACHINE_LIMIT = 2**50
+"""Kernels bound their loops in float64, which is exact for values below this."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,9 @@ class Nest:
         count = len(shape.factors)
         implied = implied_forms(forms, self.least, self.most, thorough=thorough)
         self._forms = forms[:count] + _merged(forms[count:] + implied)
+        for level, (low, high) in enumerate(zip(self.least, self.most, strict=True)):
+            self._forms.append(Form(tuple(int(k == level) for k in range(self.depth)), low, high))
+        self._flat: dict[bool, Loops] = {}
         self.shifts: list[int] = []
         self.table_rows = 0
         for factor in shape.factors:
@@ -82,26 +86,37 @@ class Nest:
 
     @cached_property
     def fits_machine(self) -> bool:
-        """Whether int64 holds every value of every form, at every node of the nest."""
+        """Whether a kernel can hold every value of every form, at every node of the nest."""
         sizes = [max(1, -low, high) for low, high in zip(self.least, self.most, strict=True)]
-        return max(sizes) < MACHINE_LIMIT and all(
+        return max(sizes) < _MACHINE_LIMIT and all(
             abs(offset) + dot(list(map(abs, f.coefficients)), sizes) + abs(f.low) + abs(f.high)
-            < MACHINE_LIMIT
+            < _MACHINE_LIMIT
             for f, offset in zip(self._forms, self._offsets, strict=True)
         )
 
-    def loops(self) -> Loops:
-        """Return the nest as flat lists, with a cursor of its own."""
-        fresh = {name: list(getattr(self._loops, name)) for name in ("at", "t", "end", "excess")}
-        return self._loops._replace(**fresh)  # type: ignore[arg-type]
+    def loops(self, *, padded: bool = False) -> Loops:
+        """Return the nest as flat lists, with a cursor of its own. Kernels need it `padded`."""
+        if padded not in self._flat:
+            self._flat[padded] = self._flatten(padded)
+        loops = self._flat[padded]
+        fresh = {name: list(getattr(loops, name)) for name in ("at", "t", "end", "excess")}
+        return loops._replace(**fresh)  # type: ignore[arg-type]
 
-    @cached_property
-    def _loops(self) -> Loops:
+    def _flatten(self, padded: bool) -> Loops:
         depth, count = self.depth, len(self.shape.factors)
         levels = [last_level(form.coefficients) for form in self._forms]
-        places = sorted(range(len(levels)), key=levels.__getitem__)
-        forms, offsets = [self._forms[i] for i in places], [self._offsets[i] for i in places]
-        first = [sum(level < k for level in levels) for k in range(depth + 1)]
+        groups: list[list[int]] = [[] for _ in range(depth)]
+        for number, level in enumerate(levels):
+            groups[level].append(number)
+        for group in groups if padded else ():
+            group += group[-1:] * (-len(group) % LANES)
+        numbers, first = list(chain(*groups)), [0, *accumulate(map(len, groups))]
+        forms, offsets = [self._forms[i] for i in numbers], [self._offsets[i] for i in numbers]
+        low = [form.low + offset for form, offset in zip(forms, offsets, strict=True)]
+        high = [form.high + offset for form, offset in zip(forms, offsets, strict=True)]
+        own = [self._forms[i].coefficients[levels[i]] for i in numbers] if padded else []
+        ends = [(low[f] - 0.5, high[f] + 0.5)[:: -1 if own[f] < 0 else 1] for f in range(len(own))]
+        place = [numbers.index(j) for j in range(count)]
         left, right = self.order.left, self.order.right
         return Loops(
             depth=depth,
@@ -111,14 +126,14 @@ class Nest:
             plain=[first[k] + levels[:count].count(k) for k in range(depth)],
             reach=[first[right if left <= k < right else depth] for k in range(depth)],
             step=[form.coefficients[k] for k in range(depth) for form in forms],
-            low=[form.low + offset for form, offset in zip(forms, offsets, strict=True)],
-            high=[form.high + offset for form, offset in zip(forms, offsets, strict=True)],
-            least=self.least,
-            most=self.most,
-            place=[places.index(j) for j in range(count)],
-            home=[
-                min(levels[j] + 1, depth - 1) * len(forms) + places.index(j) for j in range(count)
-            ],
+            low=low,
+            high=high,
+            ahead=[end for _, end in ends],
+            behind=[end for end, _ in ends],
+            # A constant is in the first loop, which only 0 is in; a step of 1 there tests it alike.
+            inverse=[1 / (step or 1) for step in own],
+            place=place,
+            home=[min(levels[j] + 1, depth - 1) * len(forms) + place[j] for j in range(count)],
             shard_level=-1,
             shard=0,
             shards=1,

@@ -15,21 +15,16 @@ from numpy.typing import NDArray
 
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.tolerance import program_of
-from maxgent.enumerate.walk.cost import LANES, PRIME_BITS, vectors_per_batch
+from maxgent.enumerate.walk.compiler import aligned
+from maxgent.enumerate.walk.cost import PRIME_BITS, vectors_per_batch
 from maxgent.enumerate.walk.nest import Nest
+from maxgent.enumerate.walk.steps import LANES
 from maxgent.enumerate.walk.weights import Tables, fill_inverses, fill_products
 from maxgent.exact.balls import FIRST_BITS, ball, endpoints, precision
 from maxgent.exact.entropy import realizations
 
 _ROUNDS = 24
 _FINE = 2**20
-
-
-def aligned(size: int) -> NDArray[np.float64]:
-    """Return zeros that start on a cache line, so that no vector straddles two."""
-    spare = np.zeros(size + LANES)
-    start = -spare.ctypes.data // 8 % LANES
-    return spare[start : start + size]
 
 
 def most_bits(region: Region) -> int:
@@ -108,7 +103,7 @@ class Residues:
         for low, high in ranges:
             zeros.append(size - low)
             size += high - low + 1
-        loops = nest.loops()
+        loops = nest.loops(padded=True)
         shift = np.zeros(loops.forms, np.int64)
         for j, k in enumerate([*self._owners, len(self._segments)]):
             shift[loops.place[j]] = (zeros[k] - nest.shifts[j]) * bool(width)

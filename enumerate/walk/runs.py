@@ -114,7 +114,7 @@ def batches(request: Request) -> Iterator[Runs]:
     from maxgent.enumerate.walk.line_kernel import lines_into
 
     plain_test = Excess(nest, request.split).tabulated()
-    loops, test = as_arrays(nest.loops()), as_arrays(plain_test)
+    loops, test = as_arrays(nest.loops(padded=True)), as_arrays(plain_test)
     out = np.empty((_COMPILED_LINES, m + 4), np.int64)
     fresh = more = True
     while more:

@@ -6,6 +6,9 @@ for int64. So they use only integers, indexing and each other.
 
 from typing import NamedTuple, Protocol
 
+LANES = 8
+"""Numbers in one vector of a kernel."""
+
 
 class Ints(Protocol):
     """A list, an array or a pointer."""
@@ -14,10 +17,17 @@ class Ints(Protocol):
     def __setitem__(self, index: int, value: int, /) -> None: ...
 
 
+class Floats(Protocol):
+    """A list, an array or a pointer."""
+
+    def __getitem__(self, index: int, /) -> float: ...
+
+
 class Loops(NamedTuple):
     """A nest of `depth` loops over `forms` linear forms, sorted by the last loop that moves them.
 
-    Loop k bounds forms `first[k]` up to `first[k + 1]`; those below `plain[k]` are factors.
+    Loop k bounds forms `first[k]` up to `first[k + 1]`; those below `plain[k]` are factors, and
+    the last is the loop's own value.
     """
 
     depth: int
@@ -29,8 +39,9 @@ class Loops(NamedTuple):
     step: Ints  # [k·forms + f]: the change in form f for one step of loop k
     low: Ints  # the range of each form
     high: Ints
-    least: Ints  # the range of each loop
-    most: Ints
+    ahead: Floats  # for kernels: half a unit past the end of the range that the form moves towards
+    behind: Floats  # and past its other end
+    inverse: Floats  # 1/step in the form's own loop
     place: Ints  # each factor's form
     home: Ints  # each factor's index in `at`, once the innermost loop is reached
     shard_level: int  # the loop that keeps only the nodes of one shard, or -1
@@ -65,36 +76,32 @@ MOST_SHARDS = 2**30
 
 def limits(loops: Loops, level: int) -> tuple[int, int]:
     """Return the first and last value of a loop, given the loops outside it."""
-    low, high = loops.least[level], loops.most[level]
-    row = level * loops.forms
-    for form in range(loops.first[level], loops.first[level + 1]):
+    row, own = level * loops.forms, loops.first[level + 1] - 1
+    low, high = loops.low[own], loops.high[own]
+    for form in range(loops.first[level], own):
         step, value = loops.step[row + form], loops.at[row + form]
         below, above = value - loops.low[form], loops.high[form] - value
         if step < 0:
             step, below, above = -step, above, below
-        if step > 1:
-            # Most forms do not bind, and a product is cheaper than a quotient.
-            if below + low * step < 0:
-                low = min(-(below // step), loops.most[level] + 1)
-            if above < high * step:
-                high = max(above // step, loops.least[level] - 1)
-        elif step == 1:
-            low = min(max(low, -below), loops.most[level] + 1)
-            high = max(min(high, above), loops.least[level] - 1)
+        if step:
+            low, high = max(low, -(below // step)), min(high, above // step)
         elif below < 0 or above < 0:
             return 1, 0
     return low, high
 
 
+def carry(loops: Loops, level: int) -> None:
+    """Carry the forms past a loop, at its current value."""
+    row, t = level * loops.forms, loops.t[level]
+    for index in range(row + loops.first[level], row + loops.reach[level]):
+        loops.at[index + loops.forms] = loops.at[index] + t * loops.step[index]
+
+
 def enter(loops: Loops, test: Filter, level: int) -> None:
     """Carry the forms and the excess past a loop, at its current value."""
-    row, t = level * loops.forms, loops.t[level]
-    form = loops.first[level]
-    while form < loops.reach[level]:
-        loops.at[row + loops.forms + form] = loops.at[row + form] + t * loops.step[row + form]
-        form += 1
+    carry(loops, level)
     if test.active:
-        loops.excess[level + 1] = excess_at(loops, test, level, t)
+        loops.excess[level + 1] = excess_at(loops, test, level, loops.t[level])
 
 
 def advance(loops: Loops, test: Filter, top: int, bottom: int, fresh: bool) -> int:

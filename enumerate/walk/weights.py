@@ -2,10 +2,9 @@
 
 from typing import NamedTuple
 
+import maxgent.enumerate.walk.vector_steps  # noqa: F401
 from maxgent.enumerate.walk.compiler import inlined, kernel, pointers
-from maxgent.enumerate.walk.cost import LANES
 from maxgent.enumerate.walk.lanes import (
-    Floats,
     Lanes,
     Modulus,
     every,
@@ -14,7 +13,7 @@ from maxgent.enumerate.walk.lanes import (
     multiply,
     store,
 )
-from maxgent.enumerate.walk.steps import Ints, Loops
+from maxgent.enumerate.walk.steps import LANES, Floats, Ints, Loops
 
 LIMB_BITS = 60
 

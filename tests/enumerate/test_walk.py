@@ -145,14 +145,14 @@ def test_many_primes_and_threads(text, kind):
 
 
 def test_points_past_64_bits():
-    request = request_of(Problem.from_text("x <= 1e17; y <= 3000"), points_only=True)
+    request = request_of(Problem.from_text("x <= 1e14; y <= 3e5"), points_only=True)
     for plan in every_plan(request):
         if plan.nest.order.unit == 0 and not plan.nest.order.right:
             break
     else:
         shape = shape_of(request.region)
-        plan = Plan(Nest(shape, Order.lines([(1, 0), (0, 1)], 2)), [1, 3001, 1e17], True, 0.01)
-    assert compiled.count(request, plan, Control()).all.points == (10**17 + 1) * 3001
+        plan = Plan(Nest(shape, Order.lines([(1, 0), (0, 1)], 2)), [1, 3e5, 1e14], True, 0.01)
+    assert compiled.count(request, plan, Control()).all.points == (10**14 + 1) * 300001
 
 
 @pytest.mark.parametrize("compile_", [False, True])

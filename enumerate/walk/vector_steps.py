@@ -1,0 +1,55 @@
+"""Importing this lets kernels call the steps, and gives two of them a faster twin.
+
+The twins take eight forms at a time, with no branch on the data. They need a nest from `Nest.loops(padded=True)`, whose values all stay below 2^50 in size.
+"""
+
+import math
+from inspect import isfunction
+from typing import Any
+
+from numba.extending import overload
+
+from maxgent.enumerate.walk import steps
+from maxgent.enumerate.walk.compiler import INLINE, inlined
+from maxgent.enumerate.walk.lanes import (
+    add_multiple,
+    every,
+    least,
+    load,
+    load_integers,
+    smaller,
+    subtract,
+    times,
+)
+from maxgent.enumerate.walk.steps import LANES
+
+_BEYOND = 2.0**55
+
+
+def _limits(loops: Any, level: Any) -> Any:
+    """Bound t by quotients in floats, which round to the right integer.
+
+    A numerator is an exact half-integer k below 2^51 in size, so k/step is at least 1/(2·step) from
+    any integer. The two roundings move it by less than |k/step|·2^-52, which is below that.
+    """
+    row = level * loops.forms
+    upper = lower = every(math.inf)
+    for form in range(loops.first[level], loops.first[level + 1], LANES):
+        values, inverse = load_integers(loops.at, row + form), load(loops.inverse, form)
+        upper = smaller(upper, times(subtract(load(loops.ahead, form), values), inverse))
+        lower = smaller(lower, times(subtract(values, load(loops.behind, form)), inverse))
+    return -math.floor(max(least(lower), -_BEYOND)), math.floor(max(least(upper), -_BEYOND))
+
+
+def _carry(loops: Any, level: Any) -> None:
+    row, t = level * loops.forms, loops.t[level]
+    for index in range(row + loops.first[level], row + loops.reach[level], LANES):
+        add_multiple(loops.at, index + loops.forms, index, loops.step, t)
+
+
+overload(steps.limits, jit_options=INLINE, strict=False)(lambda loops, level: _limits)
+overload(steps.carry, jit_options=INLINE, strict=False)(lambda loops, level: _carry)
+for _step in vars(steps).values():
+    _own = isfunction(_step) and _step.__module__ == steps.__name__
+    if _own and _step not in (steps.limits, steps.carry):
+        inlined(_step)
