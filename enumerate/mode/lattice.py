@@ -12,6 +12,8 @@ from maxgent.enumerate.region import Band, Region
 
 _UNIT = 16
 _EQUALITY = 2**40
+# LLL cannot be interrupted, and takes over a second on more variables than this.
+_MOST_VARIABLES = 150
 
 
 @dataclass
@@ -39,7 +41,7 @@ class Forms:
     def __init__(self, region: Region) -> None:
         self.m = m = len(region.variables)
         bands = [Band((1,) * m, region.n1, region.n2), *region.bands]
-        self._basis = _reduced_basis(bands, region.n2)
+        self._basis = _reduced_basis(bands, region.n2) if m <= _MOST_VARIABLES else None
         self._bands = bands
         self.coordinates = range(m + len(bands), m + len(bands) + m * (self._basis is not None))
         """Where a box bounds the coordinates."""

@@ -14,7 +14,7 @@ from math import prod
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
-from maxgent.enumerate.series.ranges import binding_rows, needed_bounds
+from maxgent.enumerate.series.ranges import binding_rows, edges_of, needed_edges
 from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_BANDS = 60
@@ -30,7 +30,7 @@ def by_factors(job: Job, plan: Callable[[Job], Route | None]) -> Route | None:
     if len(groups) < 2 or not m == len(_columns(region.bands)) == prod(map(len, alphabets)):
         return None
     loose = replace(region, lower=(0,) * m, upper=(region.n2,) * m)
-    if next(needed_bounds([*binding_rows(loose), job.sum_row], region), None) is not None:
+    if any(needed_edges([*binding_rows(loose), job.sum_row], region, edges_of(region))):
         return None
     routes = []
     for group, letters in zip(groups, alphabets, strict=True):

@@ -213,7 +213,10 @@ class Builder:
         widths = prod(size(span.high - span.low + 1) for span in node.closing.values())
         merging = any(span.settled < span.settled_high for span in node.keys.values())
         steps = left.states * count if merging else min(left.states * count, node.states * widths)
-        step = 4e-6 + 4 * addition_seconds(node.length, node.bits)
+        # The running sum is clipped only afterwards, so it is as long as what went into it.
+        length = size(left.inner.high - left.inner.low + right.inner.most - right.inner.least)
+        length = node.length * max(1, length / size(node.inner.high - node.inner.low + 1) / 2)
+        step = 4e-6 + 4 * addition_seconds(length, node.bits)
         return (left.states + steps) * step, 0
 
 

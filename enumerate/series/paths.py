@@ -14,7 +14,7 @@ from operator import ge
 from gmpy2 import mpz
 
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
-from maxgent.enumerate.series.ranges import Row, needed_bounds
+from maxgent.enumerate.series.ranges import Row, edges_of, needed_edges
 from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_ROWS = 6
@@ -30,10 +30,13 @@ def by_paths(job: Job) -> Route | None:
         rows.append(job.sum_row)
     if len(rows) > _MOST_ROWS:
         return None
-    for i in needed_bounds(tuple(rows), region):
-        rows.append(Row(tuple(int(i == j) for j in range(m)), region.lower[i], region.upper[i]))
-        if len(rows) > _MOST_ROWS:
+    bounded = set()
+    for i, _ in needed_edges(rows, region, edges_of(region)):
+        bounded.add(i)
+        if len(rows) + len(bounded) > _MOST_ROWS:
             return None
+    for i in bounded:
+        rows.append(Row(tuple(int(i == j) for j in range(m)), region.lower[i], region.upper[i]))
     rows.sort(key=lambda row: -row.high)
     states, bits = prod(size(row.high + 1) for row in rows), size(region.n2) * log2(m + 1) / 2
     seconds = states * (6e-7 + m * (3e-7 + bits * 8e-12))

@@ -12,6 +12,9 @@ from maxgent.enumerate.tolerance import program_of
 _PIVOTS = 3
 _MOST_COEFFICIENTS = 400
 
+Edge = tuple[int, int]
+"""(i, k) is the bound on νᵢ that lies between k and k + 1."""
+
 
 class Row(NamedTuple):
     """The condition low ≤ a·ν ≤ high."""
@@ -66,21 +69,35 @@ def sum_range(region: Region) -> tuple[int, int]:
     return ceil(program.minimize([1] * m).value), floor(program.maximize([1] * m).value)
 
 
-def needed_bounds(rows: Sequence[Row], region: Region) -> Iterator[int]:
-    """Yield each i but those whose bounds in `region` provably follow from `rows` and ν ≥ 0."""
-    m, program = len(region.variables), None
+def edges_of(region: Region) -> list[Edge]:
+    """List the bounds of the box, but for νᵢ ≥ 0."""
+    below = [(i, lower - 1) for i, lower in enumerate(region.lower) if lower]
+    return below + list(enumerate(region.upper))
+
+
+def needed_edges(rows: Sequence[Row], region: Region, edges: Sequence[Edge]) -> Iterator[Edge]:
+    """Yield enough of `edges` that they, `rows` and ν ≥ 0 imply the others for integer points."""
+    m = len(region.variables)
     plain = [row for row in rows if min(row.coefficients) >= 0]
-    for i, (lower, upper) in enumerate(zip(region.lower, region.upper, strict=True)):
-        if not lower and any(row.coefficients[i] * (upper + 1) > row.high for row in plain):
-            continue
-        if m * len(rows) > _MOST_COEFFICIENTS:
-            yield i
-            continue
-        program = program or program_of([Band(*row) for row in rows], m)
-        unit = [int(i == j) for j in range(m)]
-        if program.feasible and (
-            program.ray(unit) is not None
-            or program.maximize(unit).value >= upper + 1
-            or program.minimize(unit).value <= lower - 1
-        ):
-            yield i
+    kept = [
+        (i, k)
+        for i, k in edges
+        if k < region.lower[i] or all(row.coefficients[i] * (k + 1) <= row.high for row in plain)
+    ]
+    if not rows or m * (len(rows) + len(kept)) > _MOST_COEFFICIENTS:
+        yield from kept
+        return
+
+    def side(edge: Edge, inside: bool) -> Band:
+        i, k = edge
+        unit = tuple(int(i == j) for j in range(m))
+        return Band(unit, k + 1, None) if (k < region.lower[i]) == inside else Band(unit, None, k)
+
+    for edge in kept.copy():
+        others = [side(other, inside=True) for other in kept if other != edge]
+        if program_of(
+            [*(Band(*row) for row in rows), *others, side(edge, inside=False)], m
+        ).feasible:
+            yield edge
+        else:
+            kept.remove(edge)

@@ -9,6 +9,7 @@ from maxgent.enumerate.series.nodes import Builder, Node
 from maxgent.enumerate.series.system import System
 
 _INNER_ROWS = 3
+_MOST_TERMS = 10**8
 _SECONDS_A_JOIN = 1e-4
 _MOST_JOINS = 400
 _SMALL_BUCKET = 4
@@ -41,9 +42,12 @@ def best_tree(system: System, thorough: bool) -> tuple[Builder, Node] | None:
 
 
 def _inner_rows(system: System) -> list[int | None]:
-    """Propose the rows with the most variables, and no row, which suits huge coefficients."""
+    """Propose the rows with the most variables, and no row, which suits huge coefficients.
+
+    Polynomials are dense, and a running sum can span the whole range of its row on the box.
+    """
     rows = sorted(
-        range(len(system.rows)),
+        (r for r, (least, most) in enumerate(system.extents) if most - least < _MOST_TERMS),
         key=lambda r: (r == system.kept, system.supports[r].bit_count(), system.rows[r].high),
     )
     return [*rows[::-1][:_INNER_ROWS], None]

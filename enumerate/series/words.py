@@ -8,7 +8,7 @@ from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from math import ceil, floor, gcd, log2
 
 from flint import fmpz_poly
@@ -22,7 +22,7 @@ from maxgent.enumerate.series.laurent import (
     storage_bytes,
     total,
 )
-from maxgent.enumerate.series.ranges import Row
+from maxgent.enumerate.series.ranges import Edge, Row, needed_edges
 from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.entropy import realizations
 
@@ -57,13 +57,13 @@ class _Words:
         )
 
     @cached_property
-    def edges(self) -> list[tuple[int, int]]:
+    def edges(self) -> list[Edge]:
         """List (i, k) where one more letter i after k of them crosses a bound that matters."""
         region, found = self.job.region, []
         for i, (lower, upper) in enumerate(zip(region.lower, region.upper, strict=True)):
             least, most = self._range(i)
             found += [(i, lower - 1)] * (least < lower) + [(i, upper)] * (upper < most)
-        return found
+        return sorted(needed_edges([self.row, self.job.sum_row], region, found))
 
     def _range(self, i: int) -> tuple[int, int]:
         """Bound νᵢ by the row and the sum alone, by eliminating the number j of other letters."""
@@ -92,6 +92,7 @@ class _Words:
         )
 
 
+@lru_cache(maxsize=1)
 def _words(job: Job) -> _Words | None:
     if not job.weighted or len(job.rows) > 1:
         return None

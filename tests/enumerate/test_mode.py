@@ -1,13 +1,19 @@
+from fractions import Fraction
+
 import pytest
 from brute import multinomial, region_points
 from hypothesis import given, settings
 from small_regions import dice, region, regions, table
 
 from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Request
 from maxgent.enumerate.mode import most_realizations
 from maxgent.enumerate.mode.relaxation import Proposal, Relaxation
 from maxgent.enumerate.mode.ties import compare
+from maxgent.enumerate.tolerance import region_of
+from maxgent.enumerate.walk import runs
 from maxgent.exact.errors import InputError, Undecided
+from maxgent.exact.examples import example
 
 
 def mode(region):
@@ -44,6 +50,12 @@ def test_exact_comparison():
     k = 10**12
     assert compare((k, k), (k - 1, k + 1)) == 1
     assert compare((k - 1, k + 1), (k, k)) == -1
+
+
+@pytest.mark.parametrize(("name", "scale", "delta"), [("network", 2, "1/20"), ("table", 1, "0")])
+def test_beats_every_point_of_an_example(name, scale, delta):
+    counted = region_of(example(name).scaled(scale), Fraction(delta))
+    assert mode(counted) == best_of(nu for nu, _ in runs.points(Request(counted)))
 
 
 def test_many_like_variables():

@@ -10,12 +10,14 @@ from small_regions import dice, region, regions, table
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.propagation import tightened
-from maxgent.enumerate.series import elimination, laurent, trees
+from maxgent.enumerate.series import elimination, laurent, trees, words
 from maxgent.enumerate.series.job import Job
 from maxgent.enumerate.series.nodes import Builder
 from maxgent.enumerate.series.routes import routes
 from maxgent.enumerate.series.system import system_of
 from maxgent.enumerate.stopwatch import Stopwatch
+from maxgent.enumerate.tolerance import region_of
+from maxgent.exact.problem import Problem
 
 WATCH = Stopwatch(Control(), "test")
 
@@ -99,3 +101,19 @@ def test_a_product_in_blocks_is_the_product(monkeypatch):
     x, y = (laurent.laurent({k + shift: 3**k + k for k in range(400)}) for shift in (-7, 2))
     monkeypatch.setattr(laurent, "_BLOCK_BITS", 1000)
     assert laurent.product(x, y, 600, WATCH) == (-5, (x[1] * y[1]).truncate(606))
+
+
+def test_no_polynomial_spans_a_huge_row():
+    a = (10**400, 10**400 + 1, -3, 10**400)
+    thin = region([5] * 4, (a, 7 * 10**400, 7 * 10**400), ((1, 2, 0, 1), None, 11))
+    assert "elimination" in check_routes(thin)
+    system = system_of(Job(tightened(thin), weighted=False, by_sum=False))
+    huge = {r for r, row in enumerate(system.rows) if 10**400 in row.coefficients}
+    assert huge
+    assert huge.isdisjoint(trees._inner_rows(system))
+
+
+def test_bounds_that_follow_from_one_bound_add_no_stream():
+    text = "a + b + c + d + e + f = 100; a + 2b + 3c + 4d + 5e + 6f = 450; f <= 30"
+    tight = tightened(region_of(Problem.from_text(text), 0))
+    assert words._words(Job(tight, weighted=True, by_sum=False)).edges == [(5, 30)]
