@@ -11,7 +11,7 @@ from maxgent.enumerate.barvinok.isl import set_text
 from maxgent.enumerate.barvinok.program import cardinalities, installed
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
-from maxgent.enumerate.orthants import orthants, sampled_cost
+from maxgent.enumerate.orthants import MOST_VARIABLES, orthants, sampled_cost
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.sides import Sides, assemble
 from maxgent.enumerate.stopwatch import Stopwatch
@@ -71,6 +71,8 @@ def _refusal(request: Request) -> str | None:
             "cannot split by --eta, since that test is not linear: "
             "use --method walk or --method enclose, or split by --theta"
         )
+    if request.split and len(request.region.variables) > MOST_VARIABLES:
+        return f"splits by --theta for at most {MOST_VARIABLES} variables: use --method enclose"
     if request.by_sum and request.region.n2 - request.region.n1 >= MOST_SUMS:
         return f"counts at most {MOST_SUMS} sums one by one: use --method series, or drop --by-sum"
     return None
