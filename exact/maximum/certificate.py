@@ -12,6 +12,7 @@ from flint import arb
 
 from maxgent.exact.balls import FIRST_BITS, MOST_BITS, ball, precision
 from maxgent.exact.errors import Undecided
+from maxgent.exact.linear import height
 from maxgent.exact.maximum.face import Face
 from maxgent.exact.maximum.search import search
 from maxgent.exact.maximum.steps import Imprecise
@@ -43,7 +44,7 @@ def certify(system: System, s2: Fraction) -> Certificate:
                 guess = search(system, ball(s2 / system.unit).log(), careful=bits > FIRST_BITS)
                 return _settle(system, Face(system, guess))
             except Imprecise:
-                bits *= 2
+                bits = max(2 * bits, 4 * height(system.sizes))
     raise Undecided(f"x* was not found at {bits // 2} bits of precision")
 
 

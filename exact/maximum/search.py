@@ -35,7 +35,7 @@ class _Search:
         self._system, self._careful = system, careful
         self._tolerance = arb(2) ** -(ctx.prec // 4)
         self._noise = self._tolerance**3
-        self._steps_left = ctx.prec * (4 if careful else 1) + 20 * len(system.forms)
+        self._steps_left = (1000 if careful else 150) + 20 * len(system.forms)
         self._log_s2 = self._log_sum = log_s2.mid()
         equalities = [i for i, equality in enumerate(system.equalities) if equality]
         self._inequalities = Equations(

@@ -27,32 +27,32 @@ def step_length(chi: Sequence[arb], falls: Sequence[arb], rate: arb, limit: arb)
     """
     pulls = [entry * fall for entry, fall in zip(chi, falls, strict=True)]
 
-    def descent(t: arb) -> arb:
-        return dot(pulls, [(-t * fall).mid().exp() for fall in falls]) - rate
+    def descends(t: arb) -> bool:
+        return bool(dot(pulls, [(-t * fall).mid().exp() for fall in falls]) > rate)
 
-    short = arb(2)
-    if descent(short) > 0:
-        for _ in range(ctx.prec):
-            if short >= limit or not descent(2 * short) > 0:
-                return short
-            short *= 2
-        raise Imprecise
-    if dot(chi, [(-fall).expm1() + fall for fall in falls]) < 0.9 * dot(pulls, falls):
+    if descends(arb(2)):
+        safe, unsafe = 1, 2
+        while descends(arb(2) ** unsafe):
+            if arb(2) ** unsafe >= limit:
+                return limit
+            if unsafe > ctx.prec:
+                raise Imprecise
+            safe, unsafe = unsafe, 2 * unsafe
+    elif dot(chi, [(-fall).expm1() + fall for fall in falls]) < 0.9 * dot(pulls, falls):
         return arb(1)
-    # No entry changes by more than a quarter over the step 2^safe, so that one descends.
-    mantissa, exponent = max(map(abs, falls)).man_exp()
-    safe, unsafe = -int(exponent) - int(mantissa).bit_length() - 2, 0
+    else:
+        # No entry changes by more than a quarter over the step 2^safe, so that one descends.
+        mantissa, exponent = max(map(abs, falls)).man_exp()
+        safe, unsafe = -int(exponent) - int(mantissa).bit_length() - 2, 0
+        if safe.bit_length() > ctx.prec:
+            raise Imprecise
     while unsafe - safe > 1:
         middle = (safe + unsafe) // 2
-        safe, unsafe = (middle, unsafe) if descent(arb(2) ** middle) > 0 else (safe, middle)
-    # A tiny entry stays unfelt until it rises like a wall: go right up to that wall.
-    short, long, enough = arb(2) ** safe, arb(2) ** unsafe, descent(arb(0)) / 2
-    for _ in range(ctx.prec // 2):
-        t = ((short + long) / 2).mid()
-        if not (left := descent(t)) > 0:
-            long = t
-        elif left < enough or t >= limit:
-            return t
-        else:
-            short = t
-    return short
+        safe, unsafe = (middle, unsafe) if descends(arb(2) ** middle) else (safe, middle)
+    # A tiny entry stays unfelt until it rises like a wall: go right up to the nearest one.
+    share = (sum(pulls, arb(0)) - rate) / (2 * len(chi))
+    pairs = zip(pulls, falls, strict=True)
+    walls = [((share / -pull).log1p() / -fall).mid() for pull, fall in pairs if fall < 0]
+    short = arb(2) ** safe
+    wall = min(walls, default=short)
+    return wall if wall > short and descends(wall) else short
