@@ -123,16 +123,14 @@ def _enclosures_instead(request: Request, control: Control, cause: str) -> Itera
     if request.points_only or request.by_sum:
         other = "--method barvinok" if request.points_only else "enclosures, without --by-sum"
         raise Undecided(f"{cause}. Try a smaller --scale or {other}; {insist}")
-    control.note(
-        f"{cause}; giving proved enclosures instead. Raise --time-limit for an exact count"
-    )
+    control.note(f"{cause}; giving proved enclosures instead")
     return _enclosures(request, control)
 
 
 def _cost(request: Request, method: str, seconds: float) -> str:
     if not request.points_only and _largest_sum(request) > MOST_SUM:
         return f"n passes {MOST_SUM:,}, the limit for exact realizations"
-    return f"the cheapest exact method, {method}, would take about {duration(seconds)}"
+    return f"the cheapest exact method, {method}, would take about {duration(seconds)} (see --time-limit)"
 
 
 def _largest_sum(request: Request) -> int:

@@ -19,7 +19,7 @@ _ENCLOSE_SECONDS = 3
 def cross_check(request: Request, counts: Counts, control: Control) -> tuple[str, ...]:
     """Recount as much as another method can, and say what agreed; raise on any difference."""
     control = replace(control, checkpoint=None, client=None)
-    agreed = {}
+    agreed: dict[str, str] = {}
     for other in _second_opinions(request, counts.method, control):
         for field in _compared(counts, other, ""):
             agreed.setdefault(field, other.method)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import gmpy2
-from flint import arb
+from flint import arb, fmpz
 
 from maxgent.exact.balls import ball
 
@@ -18,8 +18,17 @@ def realizations(count_vector: Sequence[int]) -> int:
     product, n = gmpy2.mpz(1), 0
     for count in count_vector:
         n += count
-        product *= gmpy2.comb(n, min(count, n - count))
+        product *= binomial(n, count)
     return int(product)
+
+
+def binomial(n: int, k: int) -> int:
+    """Return C(n, k) for n, k ≥ 0, as a GMP integer."""
+    k = min(k, n - k)
+    if k < 1000 or 16 * k > n:
+        return gmpy2.comb(n, k) if k >= 0 else gmpy2.mpz(0)  # type: ignore[no-any-return]
+    # GMP sieves only while k > n/16, and is quadratic below.
+    return gmpy2.mpz(int(fmpz(n - k + 1).rising(k) // fmpz.fac_ui(k)))  # type: ignore[no-any-return]
 
 
 def log_realizations(count_vector: Sequence[int]) -> arb:

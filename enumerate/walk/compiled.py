@@ -12,7 +12,8 @@ from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.progress import Clock
 from maxgent.enumerate.tasks import workers
-from maxgent.enumerate.walk.job import Job, Sharding, Share
+from maxgent.enumerate.walk.job import Job
+from maxgent.enumerate.walk.launch import Share
 from maxgent.enumerate.walk.plan import Plan
 from maxgent.enumerate.walk.totals import Totals
 from maxgent.exact.entropy import realizations
@@ -20,11 +21,10 @@ from maxgent.exact.entropy import realizations
 
 def count(request: Request, plan: Plan, control: Control) -> Counts:
     """Run every unit. Sums of integers and residues do not depend on their order."""
-    job = Job(request, plan.nest)
-    job.sharding = Sharding.of(plan, job.residues.batches)
+    job = Job(request, plan)
     totals, width = Totals(request), job.residues.width
     primes = np.array(job.residues.primes, np.int64)
-    residues = np.zeros((2 * len(job.sums), len(primes)), np.int64)
+    residues = np.zeros((2 * len(job.launcher.sums), len(primes)), np.int64)
     clock, done = Clock("walk", control), 0
     with closing(_threaded(job, range(job.units), workers(control))) as shares:
         for share in shares:
@@ -33,7 +33,7 @@ def count(request: Request, plan: Plan, control: Control) -> Counts:
                 lanes = slice(batch * width, (batch + 1) * width)
                 residues[:, lanes] = (residues[:, lanes] + share.residues) % primes[lanes]
                 for cell, points in enumerate(share.points):
-                    totals.add(job.sums[cell // 2], bool(cell % 2), points, 0)
+                    totals.add(job.launcher.sums[cell // 2], bool(cell % 2), points, 0)
                 for point in share.doubts:
                     if request.split is not None and request.split.in_a(point):
                         weight = 0 if request.points_only else realizations(point)
@@ -42,7 +42,7 @@ def count(request: Request, plan: Plan, control: Control) -> Counts:
                 done += 1
             clock.tick(done / job.units)
     for cell, row in enumerate(residues.tolist()):
-        totals.add(job.sums[cell // 2], bool(cell % 2), 0, job.residues.integer(row))
+        totals.add(job.launcher.sums[cell // 2], bool(cell % 2), 0, job.residues.integer(row))
     return totals.counts()
 
 
@@ -60,4 +60,4 @@ def _threaded(job: Job, units: range, threads: int) -> Generator[Share | None, N
                 else:
                     yield None
         finally:
-            job.stop[0] = 1
+            job.launcher.stop()

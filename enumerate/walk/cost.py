@@ -59,7 +59,7 @@ class Prices:
         """Estimate a walk in Python, which cannot join."""
         *outer, points = node_counts(order, widths)
         words = self.bits / 64
-        line = 12e-6 + 20e-6 * self.split + 30e-9 * words**1.5
+        line = 12e-6 + 20e-6 * self.split + 30e-9 * words * math.sqrt(words)
         point = 2.5e-6 + 6e-9 * words if self.bits and order.unit is None else 0
         return 5e-6 * sum(outer) + line * outer[-1] + point * points
 
@@ -68,7 +68,7 @@ class Prices:
         nodes, vectors = node_counts(order, widths), self.vectors
         batches = -(-vectors // vectors_per_batch(vectors, self.table_rows)) if vectors else 1
         ends = {len(nodes) - 1, order.right - 1}
-        nanoseconds = self.table_rows * (4 * vectors + 1500 * self.split)
+        nanoseconds = self.table_rows * (4.0 * vectors + 1500 * self.split)
         for level, factors in enumerate(_factors_settled(order)):
             if level not in ends:
                 nanoseconds += nodes[level] * (8 * batches + 0.7 * factors * vectors)

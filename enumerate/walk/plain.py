@@ -13,7 +13,7 @@ from maxgent.enumerate.walk.forms import Vector
 from maxgent.enumerate.walk.plan import Plan
 from maxgent.enumerate.walk.runs import Run, plain_runs
 from maxgent.enumerate.walk.totals import Totals
-from maxgent.exact.entropy import realizations
+from maxgent.exact.entropy import binomial, realizations
 
 
 def count(request: Request, plan: Plan, control: Control) -> Counts:
@@ -56,5 +56,5 @@ def _unit_run(run: Run, unit: int) -> int:
     """Sum a run along one variable: Σ C(k + t, t) over u ≤ t < v is C(k + t, k + 1) from u to v."""
     others = (*run.start[:unit], *run.start[unit + 1 :])
     k, u = sum(others), run.start[unit]
-    binomials: int = gmpy2.comb(k + u + run.length, k + 1) - gmpy2.comb(k + u, k + 1)
+    binomials = binomial(k + u + run.length, k + 1) - binomial(k + u, k + 1)
     return realizations(others) * binomials

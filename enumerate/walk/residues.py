@@ -21,7 +21,7 @@ from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.steps import LANES
 from maxgent.enumerate.walk.weights import Tables, fill_inverses, fill_products
 from maxgent.exact.balls import FIRST_BITS, ball, endpoints, precision
-from maxgent.exact.entropy import realizations
+from maxgent.exact.entropy import binomial, realizations
 
 _ROUNDS = 24
 _FINE = 2**20
@@ -88,7 +88,7 @@ class Residues:
         """Return base!/Π top! as a numerator and a denominator."""
         tops = [self._segments[k][1] for k in self._owners]
         extra = sum(tops) - self._sums.low
-        return gmpy2.mpz(realizations(tops)), gmpy2.comb(sum(tops), extra) * gmpy2.fac(extra)
+        return gmpy2.mpz(realizations(tops)), binomial(sum(tops), extra) * gmpy2.fac(extra)
 
     def tables(self, batch: int) -> Tables:
         """Build the tables of one batch."""

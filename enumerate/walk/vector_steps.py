@@ -1,6 +1,7 @@
 """Importing this lets kernels call the steps, and gives two of them a faster twin.
 
-The twins take eight forms at a time, with no branch on the data. They need a nest from `Nest.loops(padded=True)`, whose values all stay below 2^50 in size.
+The twins take eight forms at a time, with no branch on the data. They need a nest from
+`Nest.loops(padded=True)`, whose values all stay below 2^50 in size.
 """
 
 import math

@@ -13,7 +13,7 @@ from maxgent.enumerate import walk
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Request
 from maxgent.enumerate.tolerance import region_of
-from maxgent.enumerate.walk import compiled, job, plain, runs
+from maxgent.enumerate.walk import compiled, launch, plain, runs
 from maxgent.enumerate.walk.census import sampled_widths
 from maxgent.enumerate.walk.forms import reduced, separate, shape_of
 from maxgent.enumerate.walk.nest import Nest, Order
@@ -108,10 +108,10 @@ TIED = [
 @pytest.mark.parametrize("certified", [True, False])
 def test_ties_with_little_room(text, kind, level, certified, monkeypatch):
     """A right side comes in parts, and doubts overflow their buffer."""
-    monkeypatch.setattr(job, "_SIDE_BYTES", 1000)
-    monkeypatch.setattr(job, "_FIRST_DOUBTS", 0)
+    monkeypatch.setattr(launch, "_SIDE_BYTES", 1000)
+    monkeypatch.setattr(launch, "_FIRST_DOUBTS", 0)
     if not certified:
-        monkeypatch.setattr(job.Excess, "_close_calls_are_ties", lambda self: False)
+        monkeypatch.setattr(launch.Excess, "_close_calls_are_ties", lambda self: False)
     request = request_of(Problem.from_text(text), 0, kind, level)
     expected = brute.tallies(brute.region_points(request.region), request.split)
     nudged = kind(
@@ -130,7 +130,7 @@ def test_ties_with_little_room(text, kind, level, certified, monkeypatch):
         "x + y <= 4000; x >= 1990; y >= 1985",
         "x + y + z = 9000; 2990 <= x <= 3010; 1000 <= y <= 1030",
         "x + y = 5000",
-        "3x + 2y - z = 2000; 700 <= x <= 712; 500 <= y <= 511; 20 <= w <= 25",
+        "3x + 2y - z = 2000; 700 <= x <= 712; 500 <= y <= 511; 10 <= w <= 25; w + x <= 725",
     ],
 )
 @pytest.mark.parametrize("kind", [EntropySplit, DistanceSplit])
