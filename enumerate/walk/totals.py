@@ -1,7 +1,7 @@
 """Running totals of a walk, by sum and by side."""
 
 from maxgent.enumerate.counts import Counts, Request
-from maxgent.enumerate.sides import Sums, assemble
+from maxgent.enumerate.sides import Sides, assemble
 
 
 class Totals:
@@ -9,15 +9,17 @@ class Totals:
 
     def __init__(self, request: Request) -> None:
         self._request = request
-        self.whole, self.a = Sums(), Sums()
+        self.points, self.realizations = Sides(), Sides()
 
     def add(self, n: int, in_a: bool, points: int, realizations: int) -> None:
         """Add to one side. With no split, everything is in A."""
         slot = n if self._request.by_sum else 0
-        for sums in (self.whole, self.a)[: 1 + in_a]:
-            sums.points[slot] += points
-            sums.realizations[slot] += int(realizations)
+        for sides, amount in ((self.points, points), (self.realizations, int(realizations))):
+            sides.whole[slot] += amount
+            if in_a:
+                sides.a[slot] += amount
 
     def counts(self) -> Counts:
         """Return the totals as every method reports them."""
-        return assemble("walk", self._request, self.whole, self.a)
+        weights = None if self._request.points_only else self.realizations
+        return assemble("walk", self._request, self.points, weights)
