@@ -182,7 +182,7 @@ def test_a_level_of_thousands_of_digits(run, monkeypatch):
     assert run(text, "--json").json["p"]["rest"] == level
     compact = run(text, "--json", "--compact").json
     assert (compact["p"]["rest"], compact["certificate"]["level"]) == ("level", level)
-    monkeypatch.setattr("maxgent.api.between.MAX_OUTPUT", 5000)
+    monkeypatch.setattr("maxgent.formats.distributions.MAX_OUTPUT", 5000)
     assert "level δ = 0.99" in run(text).out
     assert "pass --compact" in run(text, "--json").err
 
