@@ -20,6 +20,11 @@ def cleared(vector: Vector) -> tuple[list[int], int]:
     return [entry.numerator * (factor // entry.denominator) for entry in vector], factor
 
 
+def unit_form(j: int, m: int) -> list[int]:
+    """Return the form x_j in `m` variables, or the constant 1 for j = m."""
+    return [0] * j + [1] + [0] * (m - j)
+
+
 def primitive(integers: Sequence[int]) -> list[int]:
     """Divide out the common factor."""
     common = gcd(*integers) or 1

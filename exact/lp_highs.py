@@ -7,7 +7,7 @@ from statistics import median_low
 import highspy
 import numpy as np
 
-_HUGE = 10**15  # HiGHS reads bounds from 1e20 as infinite
+_HUGE = Fraction(10**15)  # HiGHS reads bounds from 1e20 as infinite
 
 
 class Proposer:

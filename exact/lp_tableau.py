@@ -10,7 +10,7 @@ The denominator is the basis's determinant up to sign, so the division in a pivo
 
 from collections.abc import Sequence
 
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz, fmpz_mat
 
 from maxgent.exact.linear import integer_matrix
 
@@ -44,7 +44,7 @@ class Tableau:
             ]
             return integer_matrix(lines, m + 1)
 
-        top = (kernel.inv() * determinant).numer_denom()[0] * outside(tight)
+        top = (fmpq_mat(kernel).inv() * determinant).numer_denom()[0] * outside(tight)
         inside = integer_matrix([[rows[i][j] for j in columns] for i in loose], len(columns))
         bottom = outside(loose) * determinant - inside * top
         self.entries = fmpz_mat(len(rows), m + 1, top.entries() + bottom.entries())

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import isqrt
 
-from flint import arb, arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz_mat, fmpz_poly
+from flint import arb, arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
 from maxgent.exact.balls import endpoints
 from maxgent.exact.linear import Form, cleared, integer_matrix, kernel, primitive
@@ -19,6 +19,7 @@ from maxgent.exact.maximum.hull import Hull
 from maxgent.exact.maximum.root import Point
 
 MOST_DEGREE = 32
+MOST_VARIABLES = 100
 _MOST_POWER = 2000
 """The largest total exponent in a product of algebraic numbers; their size grows with it."""
 
@@ -71,6 +72,8 @@ class Algebraic:
 def prove_algebraic(rows: Sequence[Form], hull: Hull, point: Point) -> Algebraic | None:
     """Return the maximum on `rows` exactly, if the working precision reveals it."""
     m = len(point.y)
+    if m > MOST_VARIABLES:
+        return None
     directions = kernel(integer_matrix([form[:m] for form in rows], m))
     directions = [primitive([*map(int, u)]) for u in integer_matrix(directions, m).lll().tolist()]
     if any(sum(map(abs, u)) > _MOST_POWER for u in directions):
@@ -98,7 +101,7 @@ def prove_algebraic(rows: Sequence[Form], hull: Hull, point: Point) -> Algebraic
     found = Algebraic(modulus, y)
     lower, upper = (modulus(fmpq(end.numerator, end.denominator)) for end in endpoints(t))
     positive = lower * upper <= 0 and all(arb_poly(number)(t) > 0 for number in y)
-    return found if positive and all(found.power(u) == 1 for u in directions) else None
+    return found if positive and all(found.power(u).is_one() for u in directions) else None
 
 
 def _minimal_polynomial(t: arb) -> fmpz_poly | None:
@@ -112,7 +115,7 @@ def _minimal_polynomial(t: arb) -> fmpz_poly | None:
 def _relation(numbers: Sequence[arb]) -> list[int]:
     """Guess small integers that combine `numbers` to 0, holding some digits back as a test."""
     weight = arb(2) ** (7 * ctx.prec // 8) / max(number.abs_upper() for number in numbers)
-    lattice = [
+    lattice: list[list[int | fmpz]] = [
         [*(int(i == k) for i in range(len(numbers))), (number * weight).mid().floor().fmpz()]
         for k, number in enumerate(numbers)
     ]

@@ -11,7 +11,7 @@ from functools import cached_property
 from flint import arb
 
 from maxgent.exact.balls import FIRST_BITS, MOST_BITS, precision, refine
-from maxgent.exact.linear import Form, height
+from maxgent.exact.linear import Form, height, unit_form
 from maxgent.exact.logarithms import LogTerm, certain_sign, entropy_terms
 from maxgent.exact.maximum.algebraic import Algebraic, prove_algebraic
 from maxgent.exact.maximum.hull import Hull, largest_first
@@ -62,7 +62,10 @@ class Face(Root):
     def entries(self) -> list[Fraction | None]:
         """The entries of y that are proved rational."""
         m = self._system.m
-        return [self.value([int(i == j) for i in range(m + 1)]) for j in range(m)]
+        with precision(self._bits):
+            twins = self._hull.twins
+        values = {j: self.value(unit_form(j, m)) for j in sorted(set(twins))}
+        return [values[j] for j in twins]
 
     def rational_point(self) -> list[Fraction] | None:
         """Return y if all of it is proved rational."""
@@ -95,7 +98,7 @@ class Face(Root):
     @cached_property
     def _hull(self) -> Hull:
         y = self.point().y
-        return Hull([*self._forms, *_twins(self._forms, len(y))], largest_first(y))
+        return Hull(self._forms, largest_first(y), _twins(self._forms, len(y)))
 
     def _learn(self) -> bool:
         """Try the next way to shrink the hull; return `False` if none is left."""
@@ -112,8 +115,7 @@ class Face(Root):
         return True
 
 
-def _twins(forms: Sequence[Form], m: int) -> list[Form]:
-    """Return y_j − y_k for variables with equal columns: (2.4) gives them the same value."""
+def _twins(forms: Sequence[Form], m: int) -> list[int]:
+    """Map each variable to the first with the same column: (2.4) gives them the same value."""
     first: dict[tuple[int, ...], int] = {}
-    pairs = ((j, first.setdefault(tuple(form[j] for form in forms), j)) for j in range(m))
-    return [[(i == j) - (i == k) for i in range(m + 1)] for j, k in pairs if j != k]
+    return [first.setdefault(tuple(form[j] for form in forms), j) for j in range(m)]

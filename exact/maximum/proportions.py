@@ -5,7 +5,8 @@ of its class, with t = 1 in one class. Let y′ maximise G among the points of A
 the pattern. Along a direction u, the slope of G there is −Σ u_j ln(y′_j/s′): a combination of
 the ln t and of logarithms of coprime integers, with rational coefficients Φu. The slope is 0
 along directions that keep the pattern. If those already give every value that Φ takes on the
-kernel of A, the slope is 0 along the whole kernel, and y′ is the maximum itself.
+kernel of A, the slope is 0 along the whole kernel, and y′ is the maximum itself. Variables with
+equal columns move together throughout: the slope between two equal entries is 0 in any case.
 
 This covers symmetry, a rational maximum, and a rational part of an irrational one.
 """
@@ -17,7 +18,7 @@ from math import isqrt
 from flint import arb, ctx
 
 from maxgent.exact.balls import endpoints
-from maxgent.exact.linear import Form, cleared, integer_matrix
+from maxgent.exact.linear import Form, integer_matrix, unit_form
 from maxgent.exact.logarithms import exponents
 from maxgent.exact.maximum.hull import Hull
 from maxgent.exact.maximum.root import Point
@@ -39,34 +40,43 @@ def suggested_rational(value: arb) -> Fraction | None:
 def prove_proportions(rows: Sequence[Form], hull: Hull, point: Point) -> Hull | None:
     """Return a smaller hull that contains the maximum on `rows`, if a pattern can be proved."""
     m = len(point.y)
-    classes, ratios = _pattern([*point.y, point.s])
-    # As forms in y: the m coordinates, their sum, and the constant 1.
-    terms = [[int(i == j) for i in range(m + 1)] for j in range(m)]
-    terms += [[1] * m + [0], [0] * m + [1]]
-    relations = [
-        cleared([a - ratio * b if b else a for a, b in zip(terms[j], terms[k], strict=True)])[0]
-        for j, (k, ratio) in enumerate(zip(classes, ratios, strict=True))
-        if k != j
-    ]
-    smaller = Hull([*hull.forms, *relations], hull.order)
+    classes, ratios = _pattern([*point.y, point.s], [*hull.twins, m])
+
+    def term(j: int) -> list[int]:
+        """As forms in y: the m coordinates, their sum, and the constant 1."""
+        return [1] * m + [0] if j == m else unit_form(min(j, m), m)
+
+    relations = []
+    for j in [*sorted(set(hull.twins)), m]:
+        p, q = ratios[j].as_integer_ratio()
+        if classes[j] != j:
+            relations.append(
+                [q * a - p * b for a, b in zip(term(j), term(classes[j]), strict=True)]
+            )
+    smaller = Hull([*hull.forms, *relations], hull.order, hull.twins)
     if len(smaller.free) == len(hull.free) or not smaller.has_positive_point(point.y):
         return None
     unknowns = [[int(k == c) for k in classes] for c in set(classes) - {m + 1}]
-    phi = [[e - line[m] for e in line[:m]] for line in unknowns + exponents(ratios)]
+    phi = [hull.fold([e - line[m] for e in line[:m]]) for line in unknowns + exponents(ratios)]
 
     def rank_of_phi(kept: Sequence[Form]) -> int:
         """The rank of Φ on the directions that keep the forms `kept` constant."""
-        fixed = [form[:m] for form in kept]
+        fixed = [hull.fold(form[:m]) for form in kept]
         return int(integer_matrix([*fixed, *phi], m).rank() - integer_matrix(fixed, m).rank())
 
     return smaller if rank_of_phi([*rows, *relations]) == rank_of_phi(rows) else None
 
 
-def _pattern(values: Sequence[arb]) -> tuple[list[int], list[Fraction]]:
+def _pattern(values: Sequence[arb], twins: Sequence[int]) -> tuple[list[int], list[Fraction]]:
     """Guess values[j] = ratios[j] · values[classes[j]], where one more value, 1, comes last."""
     leaders = {len(values): arb(1)}
-    classes, ratios = [], []
+    classes: list[int] = []
+    ratios: list[Fraction] = []
     for j, value in enumerate(values):
+        if twins[j] != j:
+            classes.append(classes[twins[j]])
+            ratios.append(ratios[twins[j]])
+            continue
         guesses = ((k, suggested_rational(value / leader)) for k, leader in leaders.items())
         k, ratio = next(((k, ratio) for k, ratio in guesses if ratio), (j, Fraction(1)))
         leaders.setdefault(k, value)

@@ -65,6 +65,9 @@ class _Search:
                 outside = there > high + slack if step > 0 else there < low - slack
                 if outside or 2 * abs(step) > last:
                     there = (low + high) / 2
+            elif last < abs(step) < 1:
+                # Steps that grow from a tiny start would take long to pass the root.
+                there = here - abs(step).sqrt()
             self._log_sum = there.mid()
             change = (there - here).mid()
             last = abs(change)

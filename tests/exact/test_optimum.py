@@ -106,6 +106,15 @@ def test_an_entry_with_three_hundred_million_leading_zeros():
         assert abs(optimum.chi[2].log() / arb(2).log() + 10**9) < 1e-20
 
 
+def test_coefficients_past_the_range_of_floats():
+    # χ = (t, t^K) with K = 1e400, so that s*(t + K·t^K) = K.
+    optimum = optimum_of("x + 1e400 y = 1e400")
+    with precision(3000):
+        x, y = optimum.chi
+        assert abs(y.log() - 10**400 * x.log()) < 1e-100
+        assert abs(optimum.s * (x / 10**400 + y) - 1) < 1e-100
+
+
 def test_rows_that_differ_only_in_tiny_entries():
     optimum = optimum_of("x + y + 1e6 u + 2e6 v = 5; x + y + 1000001 u + 1999997 v = 5")
     assert optimum.value([0, 0, 1, -3]) == 0
@@ -167,7 +176,7 @@ def test_nu_star_at_a_scale_of_a_thousand_digits():
 
 def test_beta_for_many_variables():
     assert mean_problem([j // 2 for j in range(80)], 1, 15).beta_exact == Fraction(1, 2)
-    assert mean_problem([1] * 101, 1, 1).beta_exact == Fraction(50, 101)
+    assert mean_problem([1] * 1001, 1, 1).beta_exact == Fraction(500, 1001)
     loose = mean_problem(range(60), 1, 25)
     assert not loose.beta_is_tight
     with precision(128):
