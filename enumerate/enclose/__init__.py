@@ -18,8 +18,6 @@ def refinements(request: Request, control: Control) -> Iterator[Counts]:
     They end once every set is within `control.width`, the time is up, or nothing is left to gain.
     None rests on an inequality of the papers.
     """
-    if request.points_only or request.by_sum:
-        raise InputError("method=enclose bounds total realizations: it has no points and no by_sum")
     region, split = tightened(request.region), request.split
     if region is None or not region.variables:
         yield _trivial(request)

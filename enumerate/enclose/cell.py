@@ -5,7 +5,8 @@ from math import inf
 import numpy as np
 
 from maxgent.enumerate.enclose.elementary import Floats, Ints, kernel, log, log_sum, stirling
-from maxgent.enumerate.enclose.model import Model, expand, greatest_q, padding, span
+from maxgent.enumerate.enclose.level import ABOVE, ANY, BELOW, below_level, side_of
+from maxgent.enumerate.enclose.model import Model, expand, padding, span
 from maxgent.enumerate.enclose.peak import peak
 from maxgent.enumerate.enclose.piece import (
     DOUBT,
@@ -13,21 +14,20 @@ from maxgent.enumerate.enclose.piece import (
     LOW,
     counts_at,
     cuts,
+    entropy_at,
     extent,
     is_inside,
     shrink,
 )
-from maxgent.enumerate.enclose.shell import entropy_at, is_smooth, shell_sum, slopes
 from maxgent.enumerate.enclose.tilt import (
     at_least,
     at_most,
     by_multinomial_theorem,
     penalized,
-    under_level,
 )
 
-ANY, BELOW, ABOVE = 0, -1, 1
-"""The points that count: all, those with G < level, or those with G ≥ level."""
+LOWER, UPPER, AXIS, PLACE, EFFORT = range(5)
+"""What is found on a box: ln of its realizations, where to cut it, and the work that took."""
 SETTLED, DOUBTFUL = -1, -2
 """In place of an axis to cut: nothing is left to gain, or one point needs an exact test."""
 
@@ -38,23 +38,23 @@ _FEW_POINTS = 32
 def bound_cells(
     pieces: Floats, owners: Ints, boxes: Floats, side: int, level: float, found: Floats
 ) -> None:
-    """Shrink each box, and write its row of `found`: lower, upper, axis and the cut's place.
-
-    The first two enclose the logarithm of the realizations. `level` may be off by one rounding.
-    """
+    """Shrink each box, and write its row of `found`. `level` may be off by one rounding."""
     for c in range(len(boxes)):
-        lower, upper, axis, place = _bound(pieces[owners[c]], boxes[c, 0], boxes[c, 1], side, level)
+        piece, lo, hi = pieces[owners[c]], boxes[c, 0], boxes[c, 1]
+        found[c, EFFORT] = 1.0
+        lower, upper, axis, place = _bound(piece, lo, hi, side, level, found[c])
         # An overflow gives no bound.
         lower, upper = lower if lower < inf else -inf, upper if upper < inf else inf
         if upper < 0.0:
             # Every point has at least one realization.
             lower, upper, axis = -inf, -inf, SETTLED
-        found[c, 0], found[c, 1], found[c, 2], found[c, 3] = lower, upper, axis, place
+        found[c, LOWER], found[c, UPPER] = lower, upper
+        found[c, AXIS], found[c, PLACE] = axis, place
 
 
 @kernel
 def _bound(
-    piece: Floats, lo: Floats, hi: Floats, side: int, level: float
+    piece: Floats, lo: Floats, hi: Floats, side: int, level: float, found: Floats
 ) -> tuple[float, float, int, float]:
     if not shrink(piece, lo, hi):
         return -inf, -inf, SETTLED, 0.0
@@ -73,13 +73,15 @@ def _bound(
     lower, upper, inside = -inf, inf, is_inside(piece, lo, hi)
     if side != ANY:
         model = expand(piece, lo, hi, counts_at(piece, middle))
-        where = _place(piece, model, level)
+        where = side_of(piece, model, level)
         if where == -side:
             return -inf, -inf, SETTLED, 0.0
         if where == side:
             side = ANY
         elif side == BELOW:
-            lower, upper = _below(piece, lo, hi, model, level, blame)
+            lower, upper, found[EFFORT] = below_level(piece, lo, hi, model, level, blame)
+            if upper < 0.0:
+                return -inf, -inf, SETTLED, 0.0
             if inside and upper - lower < 4.0:
                 axis = int(np.argmax(blame))
                 return lower, upper, axis, lo[axis] + _half(model.width[axis])
@@ -144,38 +146,6 @@ def _visit(
 
 
 @kernel
-def _place(piece: Floats, model: Model, level: float) -> int:
-    """Return BELOW or ABOVE if the piece's points in the box are all on that side, else ANY."""
-    least, most = span(model.tangent, model.width)
-    pad = model.pad + padding(piece, abs(level))
-    if most + pad < level:
-        return BELOW
-    return ABOVE if least - greatest_q(model, model.stiff) - pad > level else ANY
-
-
-@kernel
-def _below(
-    piece: Floats, lo: Floats, hi: Floats, model: Model, level: float, blame: Floats
-) -> tuple[float, float]:
-    """Enclose the box's realizations with G < level. The lower end needs it inside the piece."""
-    upper = under_level(model, level) + padding(piece, abs(level))
-    least, most = slopes(piece, lo, hi, blame)
-    usable = True
-    for k in range(len(lo)):
-        usable = usable and most[k] - least[k] < 3.0 and extent(piece[k], lo, hi)[1] >= 0.0
-    if not usable:
-        return -inf, upper
-    for k in range(len(lo)):
-        if not is_smooth(int(model.width[k]) + 1):
-            blame[k] *= 4.0
-            usable = False
-    if not usable:
-        return -inf, upper
-    lower, closer = shell_sum(piece, lo, model, least, most, level)
-    return lower, min(upper, closer)
-
-
-@kernel
 def _bend(model: Model, k: int) -> float:
     """Estimate the second derivative of Q along axis k, which is 1/σ² for the weights."""
     total = 1e-30
@@ -222,7 +192,7 @@ def _near_peak(
     if not is_inside(piece, first, last):
         return -inf
     small = expand(piece, first, last, x)
-    return at_least(small) if side == ANY or _place(piece, small, level) == side else -inf
+    return at_least(small) if side == ANY or side_of(piece, small, level) == side else -inf
 
 
 @kernel

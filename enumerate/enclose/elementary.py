@@ -42,7 +42,7 @@ with precision(FIRST_BITS):
 def exp(x: float) -> float:
     """Return e^max(x, −700) to a relative error of `ERROR`, for x ≤ 700."""
     x = max(x, -700.0)
-    k = np.floor(x / _LN2 + 0.5)
+    k = np.floor(x * (1.0 / _LN2) + 0.5)
     r = (x - k * _LN2_HEAD) - k * _LN2_TAIL
     # |r| < 0.35 is off by under u. The series is cut at under u/10. Horner's rule errs by at
     # most Σ(2j + 2)·u·|r|ʲ/j! < 4u, against a value above 0.7.

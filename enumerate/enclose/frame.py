@@ -21,8 +21,8 @@ Vector: TypeAlias = Sequence[int]
 _EXACT = 2**50
 _UNIT = 2**48
 """The length, in the metric of `_Metric`, of one standard deviation."""
-_NEAR = 4
-"""A wall within this many standard deviations of the peak is worth a coordinate."""
+_BINDING, _NEAR = 1, 4
+"""Standard deviations from the peak within which a wall holds it back, and cuts into its weight."""
 
 
 @dataclass(frozen=True)
@@ -68,25 +68,31 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
             if not band.holds(origin):
                 return None
 
-    walls = sorted((_distance(band, centre), r) for r, band in enumerate(conditions))
-    chosen = [r for distance, r in walls if distance < _NEAR]
+    reach = _BINDING if far_walls else _NEAR
+    near = [band for band in conditions if _distance(band, centre) < reach]
+    near.sort(key=lambda band: _distance(band, centre))
     # Walls with small coefficients go first, since they spoil no others.
-    chosen.sort(key=lambda r: max(map(abs, conditions[r].coefficients)).bit_length() // 3)
-    if far_walls:
-        chosen += sorted(range(m), key=centre.__getitem__)
+    near.sort(key=lambda band: max(map(abs, band.coefficients)).bit_length() // 3)
+    far = [conditions[i] for i in sorted(range(m), key=centre.__getitem__)] if far_walls else []
     fitted: list[Vector] = []
-    for r in chosen:
-        a = conditions[r].coefficients
+    for place, band in enumerate(near + far):
+        a = band.coefficients
         pivot, rest = _eliminate(a, free, metric)
         if pivot is None:
             continue
         (pivot,) = metric.shortened([pivot], rest)
-        slack, distance = _slack(conditions[r], centre), _distance(conditions[r], centre)
+        aligned = [*(_reduce(v, a, pivot, 0) for v in fitted), pivot]
+        if place >= len(near):
+            before = metric.longest([*metric.shortened(fitted, free), *free])
+            if 2 * metric.longest([*metric.shortened(aligned, rest), *rest]) <= 3 * before:
+                fitted, free = aligned, rest
+            continue
+        slack = _slack(band, centre)
         coarse = metric.longest(rest) > max(4 * metric.longest(free), _UNIT**2)
         # The way to the wall along the pivot, in standard deviations, against the shortest way.
         detour = metric.longest([pivot]) * slack**2 // (_dot(a, pivot) * _UNIT) ** 2
-        if not coarse and detour <= max(1, 16 * m * distance**2):
-            fitted, free = [*(_reduce(v, a, pivot, 0) for v in fitted), pivot], rest
+        if not coarse and detour <= max(1, 16 * m * _distance(band, centre) ** 2):
+            fitted, free = aligned, rest
         else:
             # The wall's own lattice does not suit: run nearly along it instead.
             metric = _Metric([*metric.rows, [_UNIT * entry // slack for entry in a]])

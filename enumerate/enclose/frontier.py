@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from maxgent.enumerate.enclose.cell import DOUBTFUL, bound_cells
+from maxgent.enumerate.enclose.cell import AXIS, DOUBTFUL, EFFORT, LOWER, PLACE, UPPER, bound_cells
 from maxgent.enumerate.enclose.elementary import Floats, Ints, log_sum
 from maxgent.enumerate.enclose.frame import Frame
 from maxgent.enumerate.enclose.interval import EMPTY, Interval
@@ -18,8 +18,7 @@ from maxgent.exact.entropy import log_realizations
 MEMORY = 150 * 2**20
 """Bytes for the boxes of one set. Past it, those with the least to gain are never cut again."""
 
-_LOWER, _UPPER, _AXIS, _PLACE = range(4)
-_CHUNK = 64
+_CHUNK = 128
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Cells(NamedTuple):
 
 def bounded(pieces: Floats, owners: Ints, boxes: Floats, rule: Rule, pool: Executor) -> Cells:
     """Bound each box, on every thread. The result does not depend on their number."""
-    cells = Cells(owners, boxes, np.empty((len(owners), 4)))
+    cells = Cells(owners, boxes, np.empty((len(owners), 5)))
 
     def run(part: Cells) -> None:
         bound_cells(pieces, part.owners, part.boxes, rule.side, rule.level, part.found)
@@ -53,8 +52,9 @@ def bounded(pieces: Floats, owners: Ints, boxes: Floats, rule: Rule, pool: Execu
     if len(owners) <= _CHUNK:
         run(cells)
     else:
-        size = max(_CHUNK, len(owners) // 16)
-        list(pool.map(run, [cells.take(slice(i, i + size)) for i in range(0, len(owners), size)]))
+        # Short chunks let an interrupt through.
+        starts = range(0, len(owners), _CHUNK)
+        list(pool.map(run, [cells.take(slice(i, i + _CHUNK)) for i in starts]))
     return cells
 
 
@@ -68,7 +68,7 @@ def stacked(frames: Sequence[Frame], rows: int) -> Floats:
 
 def total(found: Floats) -> Interval:
     """Enclose the logarithm of the sum over some cells."""
-    lower, upper = (np.ascontiguousarray(found[:, end]) for end in (_LOWER, _UPPER))
+    lower, upper = (np.ascontiguousarray(found[:, end]) for end in (LOWER, UPPER))
     return Interval(log_sum(lower, -1.0), log_sum(upper, 1.0))
 
 
@@ -80,11 +80,12 @@ class Frontier:
         self._frames: list[Frame] = []
         self._pieces = np.zeros((0, rows, m + 4))
         # Pages that are never written take no memory.
-        room = max(8, MEMORY // (16 * m + 48))
-        self._store = Cells(np.empty(room, np.int64), np.empty((room, 2, m)), np.empty((room, 4)))
+        room = max(8, MEMORY // (16 * m + 56))
+        self._store = Cells(np.empty(room, np.int64), np.empty((room, 2, m)), np.empty((room, 5)))
         self._gaps = np.empty(room)
         self._size = 0
-        self._batch = min(room // 8, 1 + 2**18 // (m + 2) ** 2)
+        self._budget = min(room // 8, 1 + 2**18 // (m + 2) ** 2)
+        self._effort = 1.0
         self._closed = EMPTY
 
     @property
@@ -110,24 +111,26 @@ class Frontier:
         boxes = np.array([frame.box for frame in frames])
         self._keep(owners, boxes, np.array(uppers))
 
-    def refine(self) -> int:
-        """Cut in two the cells that leave most uncertain, and return how many cells came of it."""
+    def refine(self) -> float:
+        """Cut in two the cells that leave most uncertain, and return the effort that it took."""
         gaps = self._gaps[: self._size]
         # A round costs as much as a few cells, so it is never worth less.
         leading = max(4, int(np.count_nonzero(gaps >= gaps.max() - 5)))
-        count = min(leading, self._batch, 16 + self._size // 4, self._size)
+        affordable = 1 + int(self._budget / self._effort)
+        count = min(leading, affordable, 16 + self._size // 4, self._size)
         chosen = np.argpartition(gaps, -count)[-count:]
         owners, boxes, found = self._remove(chosen).take(np.arange(2 * len(chosen)) // 2)
         first = np.arange(0, len(owners), 2)
-        axes, places = found[first, _AXIS].astype(np.int64), found[first, _PLACE]
+        axes, places = found[first, AXIS].astype(np.int64), found[first, PLACE]
         boxes[first, 1, axes], boxes[first + 1, 0, axes] = places, places + 1
-        self._keep(owners, boxes, found[:, _UPPER])
-        return len(owners)
+        self._keep(owners, boxes, found[:, UPPER])
+        return self._effort * len(owners)
 
     def _keep(self, owners: Ints, boxes: Floats, uppers: Floats) -> None:
         cells = bounded(self._pieces, owners, boxes, self._rule, self._pool)
-        np.minimum(cells.found[:, _UPPER], uppers, out=cells.found[:, _UPPER])
-        axes = cells.found[:, _AXIS]
+        np.minimum(cells.found[:, UPPER], uppers, out=cells.found[:, UPPER])
+        self._effort = float(cells.found[:, EFFORT].mean())
+        axes = cells.found[:, AXIS]
         for c in np.flatnonzero(axes == DOUBTFUL):
             frame = self._frames[cells.owners[c]]
             cells.found[c, :2] = self._exactly(frame, frame.count_vector(cells.boxes[c, 0]))
@@ -140,7 +143,7 @@ class Frontier:
         place = slice(self._size, self._size + len(cells.owners))
         for array, values in zip(self._store, cells, strict=True):
             array[place] = values
-        lower, upper = cells.found[:, _LOWER], cells.found[:, _UPPER]
+        lower, upper = cells.found[:, LOWER], cells.found[:, UPPER]
         self._gaps[place] = upper + np.log(np.maximum(-np.expm1(lower - upper), 1e-15))
         self._size = place.stop
 

@@ -7,7 +7,7 @@ integer, and no form passes 2⁵¹ on the piece's box, so that sums and products
 
 import numpy as np
 
-from maxgent.enumerate.enclose.elementary import Floats, kernel
+from maxgent.enumerate.enclose.elementary import Floats, kernel, log
 
 OFFSET, LOW, HIGH, DOUBT = -4, -3, -2, -1
 """A point is outside unless LOW ≤ OFFSET + form ≤ HIGH, and inside if it has DOUBT to spare."""
@@ -78,3 +78,14 @@ def counts_at(piece: Floats, y: Floats) -> Floats:
     for i in range(len(y)):
         x[i] = max(extent(piece[i], y, y)[0], 0.25)
     return x
+
+
+@kernel
+def entropy_at(piece: Floats, y: Floats) -> float:
+    """Return G at a lattice point with ν ≥ 0, from terms that add up to 2n·ln n at most."""
+    total = 0.0
+    for i in range(len(y) + 1):
+        count = extent(piece[i], y, y)[0]
+        if count > 0.0:
+            total += count * log(count) if i == len(y) else -count * log(count)
+    return total

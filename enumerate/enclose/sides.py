@@ -3,33 +3,38 @@
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import replace
 from math import inf, log
-from os import cpu_count
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts
-from maxgent.enumerate.enclose.cell import ABOVE, BELOW
 from maxgent.enumerate.enclose.frontier import Rule
+from maxgent.enumerate.enclose.hoeffding import far_from_optimum
 from maxgent.enumerate.enclose.interval import UNKNOWN, Interval
+from maxgent.enumerate.enclose.level import ABOVE, BELOW
 from maxgent.enumerate.enclose.union import EVERY_POINT, Union
 from maxgent.enumerate.orthants import orthants
 from maxgent.enumerate.region import Region
+from maxgent.enumerate.tasks import workers
 from maxgent.exact.balls import ball
 from maxgent.exact.enclosure import Enclosure
-from maxgent.exact.split import EntropySplit, Split
+from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 
 def refine(region: Region, split: Split | None, control: Control) -> Iterator[Counts]:
     """Yield nested enclosures for a region that is `tightened` and has a variable."""
-    start = shown = time.monotonic()
+    control.progress("enclosing: loading the kernels, which the first run ever must compile")
     goal = log(control.width or 1) - 1e-12
-    deadline = start + (inf if control.time_limit is None else control.time_limit)
-    with ThreadPoolExecutor(control.threads or cpu_count()) as pool:
+    with ThreadPoolExecutor(workers(replace(control, client=None))) as pool:
         unions = _unions(region, split, pool)
         known = dict.fromkeys(unions, UNKNOWN)
-        for union in unions.values():
-            union.step()
-        reported = 0
+        unions["all"].step()
+        shown, reported = time.monotonic(), 0.0
+        deadline = shown + (inf if control.time_limit is None else control.time_limit)
+        if isinstance(split, DistanceSplit):
+            known["b"] = far_from_optimum(region, split)
+        elif split is not None:
+            unions["b"].step()
         while True:
             known = _combined(known, unions)
             shares = _shares(known, unions, goal)
@@ -78,7 +83,7 @@ def _shares(known: dict[str, Interval], unions: dict[str, Union], goal: float) -
     if "b" in known:
         whole, a, b = widths["all"], widths["a"], widths["b"]
         negligible = known["b"].upper < known["all"].lower - 3
-        shares["all"] = 1.0 if whole > max(goal, b / 2) else 0.05
+        shares["all"] = 1.0 if whole > max(goal, min(b / 2, 1)) else 0.05
         # While B is a small part, A is best had by subtraction.
         if a > goal and (not negligible or unions["all"].finished):
             shares["a"] = 1.0 if a > max(b, 2 * whole) else 0.05

@@ -85,12 +85,3 @@ def by_multinomial_theorem(piece: Floats, lo: Floats, hi: Floats, above: Floats)
     _, least, most = extent(piece[m], lo, hi)
     sums = min(most, piece[m, HIGH]) - max(least, piece[m, LOW]) + 1.0
     return float(span(above, width)[1] + log(max(sums, 1.0)))
-
-
-@kernel
-def under_level(model: Model, level: float) -> float:
-    """Bound ln Σ #ν from above over the points with G < `level`, by Σ e^(level + S)."""
-    total = level + model.chord[-1] + model.chord_above
-    for k in range(len(model.width)):
-        total += geometric(model.chord[k], model.width[k])[0]
-    return total + model.pad

@@ -8,11 +8,12 @@ from math import inf
 
 import numpy as np
 
-from maxgent.enumerate.enclose.cell import ANY, BELOW
+from maxgent.enumerate.enclose.cell import UPPER
 from maxgent.enumerate.enclose.elementary import log_sum
 from maxgent.enumerate.enclose.frame import Frame, fitted_frame, plain_frame
 from maxgent.enumerate.enclose.frontier import Frontier, Rule, bounded, stacked
 from maxgent.enumerate.enclose.interval import EMPTY, UNKNOWN, Interval
+from maxgent.enumerate.enclose.level import ANY, BELOW
 from maxgent.enumerate.enclose.peak import peak
 from maxgent.enumerate.region import Region
 
@@ -30,7 +31,7 @@ class Union:
     ) -> None:
         """Take parts of `whole` that are `tightened`, each with at most one band more."""
         self.bounds = UNKNOWN
-        self.work = 0
+        self.work = 0.0
         """The effort so far, in cells or their like. Unlike time, it is the same in every run."""
         self._rule, self._pool = rule, pool
         self._rows = len(whole.conditions()) + 1
@@ -80,7 +81,7 @@ class Union:
             return
         pieces, boxes = stacked(frames, self._rows), np.array([frame.box for frame in frames])
         cells = bounded(pieces, np.arange(len(frames)), boxes, self._rule, self._pool)
-        for frame, upper in zip(frames, cells.found[:, 1].tolist(), strict=True):
+        for frame, upper in zip(frames, cells.found[:, UPPER].tolist(), strict=True):
             if upper > -inf:
                 heapq.heappush(self._waiting, (-upper, next(self._order), frame.region))
         if len(self._waiting) > MOST_REGIONS:

@@ -1,17 +1,27 @@
 import random
 from fractions import Fraction
-from math import inf
+from itertools import islice
+from math import inf, log
 
 import pytest
+from brute import deltas, levels, problems, region_points, tallies
 from grid_sums import grid, in_a, log_total
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Request
-from maxgent.enumerate.enclose import refinements
+from maxgent.enumerate.enclose import frontier, refinements, union
+from maxgent.enumerate.enclose.hoeffding import far_from_optimum
+from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
+from maxgent.enumerate.tolerance import region_of
+from maxgent.exact.entropy import log_realizations
+from maxgent.exact.errors import InputError
 from maxgent.exact.optimum import maximize
 from maxgent.exact.problem import Problem, Row
 from maxgent.exact.split import DistanceSplit, EntropySplit
+from maxgent.problems import load
 
 ONE_THREAD = Control(threads=1)
 SUMS = {1: 3000, 2: 500, 3: 90, 4: 36, 5: 22, 6: 15}
@@ -75,3 +85,111 @@ def check(request, expected, control=ONE_THREAD):
 def test_random_problems_are_enclosed_and_converge(seed):
     request = random_request(seed)
     assert max(check(request, truths(request)).values()) < 1e-5
+
+
+def request_for(problem, scale=1, delta=0, eta=None, theta=None):
+    problem = load(problem, scale=scale)
+    region = region_of(problem, Fraction(delta))
+    if eta is not None:
+        return Request(region, EntropySplit(maximize(problem), Fraction(eta)))
+    return Request(region, theta and DistanceSplit(maximize(problem), Fraction(theta)))
+
+
+def logs(whole, a, b):
+    return {name: log(n) if n else -inf for name, n in (("all", whole), ("a", a), ("b", b))}
+
+
+@settings(max_examples=80)
+@given(problems(most_variables=3), deltas, st.sampled_from([EntropySplit, DistanceSplit]), levels)
+def test_small_problems_converge_to_the_exact_integers(problem, delta, kind, level):
+    request = Request(region_of(problem, delta), kind(maximize(problem), level))
+    exact = tallies(region_points(request.region), request.split)
+    assert (
+        max(check(request, logs(*(exact[name][1] for name in ("all", "a", "b")))).values()) < 1e-7
+    )
+
+
+@pytest.mark.parametrize(
+    ("problem", "split", "a", "b"),
+    [
+        ("x <= 10; y <= 10", {"eta": "1/10"}, 418132, 287299),
+        ("x + y = 20", {"theta": "1/5"}, 772616, 275960),
+        ("r + g = 3; g + b <= 4", {"theta": "1/3"}, 160, 65),
+        ("x + y = 20", {"eta": "1"}, 2**20, 0),
+        ("x + y + z = 0", {"eta": "1/2"}, 1, 0),
+        ("3x + 5y = 7", {"theta": "1/2"}, 0, 0),
+    ],
+)
+def test_ties_and_empty_sets_are_settled(problem, split, a, b):
+    assert max(check(request_for(problem, **split), logs(a + b, a, b)).values()) < 1e-8
+
+
+def test_a_sublattice_that_misses_a_large_region_is_proved_empty():
+    request = request_for("x + y + 2z = 2000001; x - y + 4w = 1000; w <= 100000")
+    assert list(refinements(request, ONE_THREAD))[-1].all.empty
+
+
+def test_the_first_row_of_table_4_2():
+    # The leading digits of the exact integers, which the walk and a plain C program agree on.
+    request = request_for("network", "1000/29", "0.01", eta="0.05")
+    a, b = 378489630102 * 10**704, 514090448093 * 10**665
+    assert max(check(request, logs(a + b, a, b), Control(width=1.5)).values()) <= log(1.5)
+
+
+@pytest.mark.parametrize(("m", "n"), [(2, 10**9), (3, 10**7), (5, 10**4)])
+def test_the_multinomial_theorem_at_large_sums(m, n):
+    request = request_for(" + ".join(f"x{i}" for i in range(m)) + f" = {n}")
+    assert check(request, {"all": n * log(m)}, Control(width=1.2))["all"] <= log(1.2)
+
+
+def test_a_far_tail_of_the_binomial():
+    n, edge = 10**6, 450_000
+    ratio, tail = 1.0, 0.0
+    for k in range(edge - 1, edge - 400, -1):
+        tail, ratio = tail + ratio, ratio * k / (n - k + 1)
+    b = float(log_realizations((edge - 1, n - edge + 1))) + log(2 * tail)
+    request = request_for(f"x + y = {n}", theta="0.1")
+    assert check(request, {"b": b}, Control(width=1.001))["b"] < 0.001
+
+
+@pytest.mark.parametrize("problem", ["x + y = 900", "x + y <= 600; x <= 250", "x + y + z = 120"])
+@pytest.mark.parametrize("theta", ["0.05", "0.3", "0.5"])
+def test_hoeffdings_bound_holds_and_is_of_the_right_order(problem, theta):
+    request = request_for(problem, delta="0.002", theta=theta)
+    expected = truths(request)
+    upper = far_from_optimum(tightened(request.region), request.split).upper
+    assert expected["b"] <= upper
+    if "<" not in problem:
+        assert upper < expected["b"] + 0.2 * (expected["all"] - expected["b"]) + 15
+
+
+def test_twenty_variables_get_a_useful_bound_at_once():
+    request = request_for(" + ".join(f"x{i}" for i in range(20)) + " = 100000", theta="0.1")
+    first = next(refinements(request, ONE_THREAD))
+    assert first.b.log_bounds.upper < 100000 * log(20) - 400
+
+
+def test_bounds_hold_when_memory_runs_out(monkeypatch):
+    monkeypatch.setattr(frontier, "MEMORY", 4000)
+    monkeypatch.setattr(union, "MOST_REGIONS", 8)
+    requests = [request_for("network", 1, "0.1", **{split: "0.1"}) for split in ("eta", "theta")]
+    requests += map(random_request, range(300, 330))
+    widths = [max(check(request, truths(request)).values()) for request in requests]
+    assert any(width > 0.01 for width in widths)
+
+
+def test_the_sequence_does_not_depend_on_the_threads():
+    request = request_for("network", 5, "0.02", eta="0.05")
+    one, three = (
+        list(refinements(request, Control(width=1.02, threads=threads)))[-1] for threads in (1, 3)
+    )
+    assert one == three
+
+
+def test_limits_end_the_sequence():
+    request, lines = request_for("network", 200, "0.01", eta="0.01"), []
+    assert len(list(refinements(request, Control(time_limit=0, progress=lines.append)))) == 1
+    assert "≤ #B ≤ 10^" in lines[-1]
+    assert len(list(islice(refinements(request, ONE_THREAD), 12))) == 12
+    with pytest.raises(InputError, match="up to 10\\^12"):
+        next(refinements(request_for("x + y = 1e13"), ONE_THREAD))

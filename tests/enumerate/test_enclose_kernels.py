@@ -1,0 +1,118 @@
+"""Each proved bound alone, on boxes small enough to add up."""
+
+import random
+from math import inf, log
+
+import numpy as np
+import pytest
+from flint import arb
+from grid_sums import entropies, log_total
+
+from maxgent.enumerate.enclose import elementary
+from maxgent.enumerate.enclose.elementary import ERROR
+from maxgent.enumerate.enclose.interval import EMPTY, Interval
+from maxgent.enumerate.enclose.level import below_level, slopes_of
+from maxgent.enumerate.enclose.model import expand
+from maxgent.enumerate.enclose.piece import counts_at
+from maxgent.enumerate.enclose.shell import shell_sum
+from maxgent.enumerate.enclose.sweep import sweep_sum
+from maxgent.enumerate.enclose.tilt import at_least, at_most, by_multinomial_theorem
+from maxgent.exact.balls import precision
+from maxgent.exact.entropy import x_log_x
+
+
+@pytest.fixture(autouse=True)
+def _high_precision():
+    with precision(400):
+        yield
+
+
+def test_elementary_functions_keep_their_error_bounds():
+    rng = random.Random(0)
+    for _ in range(3000):
+        t = rng.uniform(-700, 700) * rng.choice([1, 1e-2, 1e-9])
+        assert abs(elementary.exp(t) / arb(t).exp() - 1) < ERROR
+        x = rng.uniform(0.5, 2) * 2.0 ** rng.choice([0, rng.randint(-1000, 1000)])
+        assert abs(elementary.log(x) - arb(x).log()) < ERROR * (1 + abs(log(x))) / 8
+        n = rng.randrange(2 ** rng.randint(1, 52))
+        assert abs(elementary.stirling(float(n)) - arb(n + 1).lgamma() + x_log_x(n) - n) < 4 * ERROR
+
+
+def test_geometric_sums_and_moments():
+    rng = random.Random(1)
+    for _ in range(200):
+        slope, width = rng.uniform(-3, 3) * rng.choice([0, 1e-9, 0.01, 1, 9]), rng.randint(1, 200)
+        weights = [(arb(slope) * t).exp() for t in range(width + 1)]
+        mass, first, second = (sum(w * t**p for t, w in enumerate(weights)) for p in range(3))
+        truth = mass.log(), first / mass, second / mass - first * first / mass / mass
+        sizes = 1 + abs(truth[0]), *truth[1:]
+        found = elementary.geometric(slope, float(width))
+        for value, exact, size in zip(found, truth, sizes, strict=True):
+            assert abs(value - exact) < 40 * ERROR * (width + 2) * size
+
+
+def test_interval_arithmetic_rounds_outward():
+    rng = random.Random(2)
+    for _ in range(300):
+        whole = rng.randrange(2, 10 ** rng.randint(1, 60))
+        part = rng.choice([1, whole - 1, rng.randrange(1, whole)])
+        first, second = (Interval.of(arb(count).log()) for count in (whole, part))
+        for found, truth in ((first + second, whole + part), (first - second, whole - part)):
+            assert found.lower <= arb(truth).log() <= found.upper
+        assert (first + second).width < 1e-11
+    assert Interval(-inf, -0.1) & Interval(-inf, 5) == EMPTY
+
+
+def random_box(rng):
+    """Return a piece that rules nothing out, a box in skew coordinates, and the box's vectors."""
+    m = rng.randint(1, 4)
+    basis = np.eye(m, dtype=int)
+    for _ in range(rng.randint(0, 2 * m - 2)):
+        i, j = rng.sample(range(m), 2)
+        basis[:, i] += rng.choice([-1, 1]) * basis[:, j]
+    sides = [rng.randint(1, {1: 500, 2: 150, 3: 32, 4: 12}[m]) for _ in range(m)]
+    vectors = np.indices(sides).reshape(m, -1).T @ basis.T
+    offset = [rng.choice([0, 1, 30, 300, 300, 3000]) for _ in range(m)] - vectors.min(axis=0)
+    rows = np.c_[basis, offset]
+    piece = np.c_[np.r_[rows, [rows.sum(axis=0)]], np.tile([0, 10**6, 0], (m + 1, 1))]
+    return piece.astype(float), np.zeros(m), np.array(sides) - 1.0, vectors + offset
+
+
+def test_tilted_sums_enclose_a_box_around_any_point():
+    rng, widths = random.Random(3), []
+    for _ in range(300):
+        piece, lo, hi, vectors = random_box(rng)
+        truth = log_total(vectors)
+        for y in (hi * [rng.uniform(-1, 2) for _ in hi], hi / 2):
+            model = expand(piece, lo, hi, counts_at(piece, y))
+            lower, upper = at_least(model), at_most(model, model.tangent, model.pad)
+            assert lower <= truth <= upper
+            assert truth <= by_multinomial_theorem(piece, lo, hi, model.tangent) + model.pad
+        widths.append(upper - lower)
+    assert np.quantile(widths, 0.1) < 0.05
+
+
+def test_each_method_encloses_the_shell_below_a_level():
+    rng, widths = random.Random(4), {"point": [], "line": [], "sweep": [], "chosen": []}
+    for _ in range(400):
+        piece, lo, hi, vectors = random_box(rng)
+        values = entropies(vectors)
+        level = rng.choice(values) + rng.choice([-1e-7, 1e-7, rng.uniform(-2, 2)])
+        truth = log_total(vectors[values < level])
+        model = expand(piece, lo, hi, counts_at(piece, hi / 2))
+        slopes = slopes_of(piece, lo, hi, np.zeros(len(lo)))
+        found = [
+            ("chosen", below_level(piece, lo, hi, model, level, np.zeros(len(lo)))[:2]),
+            ("point", shell_sum(piece, lo, model, slopes, level, -1)),
+        ]
+        for k in np.flatnonzero(np.maximum(slopes[0], -slopes[1]) > 0.001).tolist():
+            found.append(("line", shell_sum(piece, lo, model, slopes, level, k)))
+            found.append(("sweep", sweep_sum(piece, lo, hi, model, slopes, level, k)))
+        for name, (lower, upper) in found:
+            assert lower <= truth <= upper, name
+            widths[name].append(upper - lower if upper > -inf else 0)
+    quartiles = {name: sorted(found)[len(found) // 4] for name, found in widths.items()}
+    assert quartiles["sweep"] < 0.2
+    assert quartiles["chosen"] < 0.1
+    assert quartiles["point"] < 1
+    assert quartiles["line"] < 2
