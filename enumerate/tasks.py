@@ -1,8 +1,8 @@
-"""Independent pieces of work, run here or on a Dask cluster."""
+"""Independent pieces of work, run here or on a Dask cluster. Answers come in order."""
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from itertools import islice
 from typing import TypeVar
 
@@ -12,30 +12,64 @@ Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 
+def _idle() -> None:
+    """Wait without doing anything."""
+
+
 def workers(control: Control) -> int:
     """Return how many pieces can run at once."""
     if control.client is not None:
-        return max(1, int(sum(control.client.nthreads().values())))
-    return control.threads or os.cpu_count() or 1
+        from maxgent.enumerate import cluster
+
+        return max(1, cluster.threads(control.client))
+    if control.threads:
+        return control.threads
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def mapped(
-    function: Callable[[Item], Answer], items: Iterable[Item], control: Control
-) -> Iterator[Answer]:
-    """Yield `function(item)` in order: from the cluster if there is one, else from this thread.
+    function: Callable[[Item], Answer],
+    items: Iterable[Item],
+    control: Control,
+    waiting: Callable[[], None] = _idle,
+) -> Generator[Answer, None, None]:
+    """Yield `function(item)`: from the cluster if there is one, else from this thread.
 
-    `items` may be endless. A piece whose worker dies is run again by the scheduler.
+    `items` may be endless. `waiting` is called a few times a second while others work.
     """
-    client = control.client
-    if client is None:
+    if control.client is None:
         yield from map(function, items)
+    else:
+        from maxgent.enumerate import cluster
+
+        yield from cluster.mapped(control.client, function, items, waiting, thread_safe=False)
+
+
+def threaded(
+    function: Callable[[Item], Answer],
+    items: Iterable[Item],
+    control: Control,
+    waiting: Callable[[], None] = _idle,
+) -> Generator[Answer, None, None]:
+    """Do as `mapped` for a function that threads may share, on threads if there is no cluster.
+
+    Ctrl-C reaches only the calling thread, which then leaves without waiting for the others.
+    """
+    if control.client is not None:
+        from maxgent.enumerate import cluster
+
+        yield from cluster.mapped(control.client, function, items, waiting, thread_safe=True)
         return
-    futures = (client.submit(function, item, pure=False) for item in items)
-    window = deque(islice(futures, 4 * workers(control)))
-    try:
+    from multiprocessing.pool import ThreadPool
+
+    threads = workers(control)
+    with ThreadPool(threads) as pool:
+        started = (pool.apply_async(function, (item,)) for item in items)
+        window = deque(islice(started, 4 * threads))
         while window:
-            yield window[0].result()
-            window.popleft()
-            window.extend(islice(futures, 1))
-    finally:
-        client.cancel(list(window))
+            window[0].wait(0.2)
+            if window[0].ready():
+                window.extend(islice(started, 1))
+                yield window.popleft().get()
+            else:
+                waiting()

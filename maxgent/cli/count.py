@@ -5,7 +5,6 @@ from argparse import ArgumentParser
 from maxgent.cli import options
 
 _FLAGS = {
-    "--all-sums": "count every n, not only ⌈s1⌉ ≤ n ≤ ⌈s2⌉",
     "--points-only": "leave the realizations out",
     "--by-sum": "give the counts for each sum n too",
     "--mode": "find the count vector with the most realizations",
@@ -19,6 +18,7 @@ def configure(parser: ArgumentParser) -> None:
     options.problem(parser)
     options.delta(parser)
     options.splits(parser)
+    options.all_sums(parser)
     parser.add_argument(
         "--method",
         choices=("auto", "walk", "series", "enclose", "barvinok"),

@@ -42,3 +42,10 @@ def running(parser: ArgumentParser) -> None:
     """Add the limits on a long job."""
     parser.add_argument("--time-limit", metavar="SECONDS", help="how long the work may take")
     parser.add_argument("--threads", type=int, help="threads to use (default: every core)")
+
+
+def cluster(parser: ArgumentParser) -> None:
+    """Add the option that moves the work to other machines."""
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="run on the workers of this Dask scheduler"
+    )

@@ -11,4 +11,4 @@ def configure(parser: ArgumentParser) -> None:
     options.problem(parser)
     options.delta(parser)
     options.splits(parser)
-    parser.add_argument("--all-sums", action="store_true", help="every n, not only ⌈s1⌉ to ⌈s2⌉")
+    options.all_sums(parser)
