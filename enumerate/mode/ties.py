@@ -26,10 +26,12 @@ def compare(nu: Sequence[int], other: Sequence[int]) -> int:
 def all_tie(forms: Forms, box: Box) -> bool:
     """Return `True` only if all points of the box have the same realizations.
 
-    If n is fixed and each νᵢ is kᵢ or kᵢ + 1, the exponent of a prime in #ν is linear in ν. It is
-    constant if that linear form is a combination of the forms that the box fixes.
+    With one positive entry, #ν is 1. If n is fixed and each νᵢ is kᵢ or kᵢ + 1, the exponent of a
+    prime in #ν is linear in ν, and constant if it is a combination of forms that the box fixes.
     """
     m, lower, upper = forms.m, box.lower, box.upper
+    if sum(map(bool, upper[:m])) < 2:
+        return True
     free = [i for i in range(m) if lower[i] < upper[i]]
     if lower[m] < upper[m] or any(upper[i] - lower[i] > 1 for i in free):
         return False

@@ -58,6 +58,11 @@ def test_beats_every_point_of_an_example(name, scale, delta):
     assert mode(counted) == best_of(nu for nu, _ in runs.points(Request(counted)))
 
 
+def test_a_long_line_of_ties():
+    assert mode(region([10**9], lower=[7])) == (7,)
+    assert mode(region([10**9, 1], ((1, 10**9), 3, 10**9))) == (0, 1)
+
+
 def test_many_like_variables():
     assert mode(region([1015] * 30, n=(0, 1015))) == (33,) * 5 + (34,) * 25
 
