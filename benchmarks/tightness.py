@@ -1,6 +1,7 @@
 """Time `tightness --report` and `threshold --true` as whole commands, with a warm kernel cache.
 
-Usage: python benchmarks/tightness.py [NAME ...], where a NAME is report or row1 to row6.
+Usage: python benchmarks/tightness.py [--time-limit SECONDS] [NAME ...]
+A NAME is report, or row1 to row6 of Oikonomou's Table 4.2.
 """
 
 import argparse
@@ -47,9 +48,11 @@ def report():
     return "tightness --scales 5,10,15,20 --report", f"{size // 1000} kB", whole, wall, cpu, 30
 
 
-def threshold(name):
+def threshold(name, limit):
     eta, epsilon = ROWS[name]
-    found, wall, cpu = run("threshold", *NETWORK, "--eta", eta, "--epsilon", epsilon, "--true")
+    found, wall, cpu = run(
+        "threshold", *NETWORK, "--eta", eta, "--epsilon", epsilon, "--true", "--time-limit", limit
+    )
     lower, upper = found["true_threshold_range"]
     right = lower == upper == 14 if name == "row1" else upper <= 1.1 * lower
     printed, repaired = (float(found[key]["upper"]) for key in ("as_printed", "threshold"))
@@ -62,7 +65,9 @@ def threshold(name):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME")
-    names = parser.parse_args().names or ["report", *ROWS]
+    parser.add_argument("--time-limit", default="60", help="for each threshold (default 60)")
+    options = parser.parse_args()
+    names = options.names or ["report", *ROWS]
     if unknown := set(names) - {"report", *ROWS}:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
     for method in ("walk", "enclose"):
@@ -71,11 +76,16 @@ def main():
     print("|---|---|---|---|---|---|")
     missed = False
     for name in names:
-        command, answer, right, wall, cpu, target = report() if name == "report" else threshold(name)
+        command, answer, right, wall, cpu, target = (
+            report() if name == "report" else threshold(name, options.time_limit)
+        )
         met = right and wall <= target
         missed |= not met
         verdict = "met" if met else "MISSED"
-        print(f"| `{command}` | {answer} | {wall:.1f} | {cpu:.1f} | {target} | {verdict} |", flush=True)
+        print(
+            f"| `{command}` | {answer} | {wall:.1f} | {cpu:.1f} | {target} | {verdict} |",
+            flush=True,
+        )
     return int(missed)
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from math import ceil, inf
 
-from maxgent.enumerate.choose import exact_seconds
+from maxgent.enumerate.choose import estimates
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.enclose import LARGEST_SUM
 from maxgent.exact.balls import ball
@@ -31,6 +31,8 @@ _EXACT_ALLOWANCE = 5.0
 """Exact counts go first until they add up to this many seconds, which spares small problems the
 kernels of the enclosures. From then on only the `_TRIVIAL` ones do."""
 _TRIVIAL = 0.02
+_HEAD_START = 8
+"""An exact count starts once enclosures have had one part in this many of its time."""
 
 
 @dataclass(frozen=True)
@@ -120,13 +122,15 @@ class _Search:
         check = Check(Verdict.UNDECIDED)
         if case.region.n2 > LARGEST_SUM:
             return check
-        exact = exact_seconds(theorems.request(case), self._control)
+        costs = estimates(theorems.request(case), self._control)
+        method, exact = min(costs.items(), key=lambda cost: cost[1])
         if exact <= max(_TRIVIAL, min(self._allowance, _FIRST_SECONDS)):
             self._allowance -= exact
         else:
-            check = self._attempt(case, "enclose", min(seconds, exact))
-        if check.verdict is Verdict.UNDECIDED and exact <= seconds:
-            check = self._attempt(case, "auto", inf)
+            check = self._attempt(case, "enclose", min(seconds, exact / _HEAD_START))
+        affordable = exact <= min(_HEAD_START * seconds, self.time_left())
+        if check.verdict is Verdict.UNDECIDED and affordable:
+            check = self._attempt(case, method, inf)
         return check
 
     def _attempt(self, case: Case, method: str, seconds: float) -> Check:
@@ -134,7 +138,9 @@ class _Search:
             return Check(Verdict.UNDECIDED)
         control = replace(self._control, time_limit=limit)
         try:
-            return concentrates(replace(case, method=method, control=control), theorems.side_of(case))
+            return concentrates(
+                replace(case, method=method, control=control), theorems.side_of(case)
+            )
         except Undecided:
             return Check(Verdict.UNDECIDED)
 

@@ -60,6 +60,6 @@ def add_runs(
 @cache
 def compiled() -> Callable[..., tuple[float, int]]:
     """Return `add_runs` through numba."""
-    from numba import njit
+    from maxgent.enumerate.walk.compiler import kernel
 
-    return njit(cache=True, nogil=True)(add_runs)
+    return kernel(add_runs)

@@ -1,7 +1,8 @@
 """Sums over B of terms h(n)·Π gᵢ(νᵢ), in floats under a proved error bound."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -24,7 +25,8 @@ _STEEPEST = 2**20
 _MOST_ENTRIES = 10**7
 _INTERPRETED_TERMS = 100_000
 """This many terms take about as long without the compiler as it takes to load it."""
-_SECONDS_A_TERM = 4e-9
+_SECONDS_A_TERM = 3e-9
+_PIECE_POINTS = 2 * 10**7
 
 
 @dataclass(frozen=True)
@@ -70,35 +72,39 @@ def log_sums_over_b(
     add = kernel.add_runs if points * len(terms) <= _INTERPRETED_TERMS else kernel.compiled()
 
     totals, roundings, done = [arb(0) for _ in terms], 0, 0
-    for runs in batches(request):
-        if time.monotonic() - started > limit:
-            return None
-        chosen = np.flatnonzero(~runs.in_a)
-        if not len(chosen):
-            continue
-        starts, lengths = runs.starts[chosen], runs.lengths[chosen]
-        steps = np.append(runs.direction, runs.direction.sum())
-        order = np.argsort(steps == 0, kind="stable")
-        firsts = np.take(np.column_stack([starts, starts.sum(axis=1)]) + offsets, order, axis=1)
-        for j, table in enumerate(tables):
-            mantissa, exponent = add(
-                table.mantissas,
-                table.exponents,
-                firsts,
-                steps[steps != 0],
-                lengths,
-                kernel.HALVINGS,
-            )
+    with ThreadPoolExecutor(control.threads or len(terms)) as pool:
+        for firsts, steps, lengths in _pieces(request, offsets):
+            if time.monotonic() - started > limit:
+                return None
+            runs = firsts, steps, lengths, kernel.HALVINGS
+            jobs = [pool.submit(add, table.mantissas, table.exponents, *runs) for table in tables]
+            parts = [job.result() for job in jobs]
             with precision(FIRST_BITS):
-                totals[j] += arb(float(mantissa)) * arb(2) ** int(exponent)
-        roundings = max(roundings, len(ranges) + int(lengths.max()) + len(lengths))
-        done += int(lengths.sum())
-        control.progress(f"sums over B: {done / points:.0%}")
+                for j, (mantissa, exponent) in enumerate(parts):
+                    totals[j] += arb(float(mantissa)) * arb(2) ** int(exponent)
+            roundings = max(roundings, len(ranges) + int(lengths.max(initial=0)) + len(lengths))
+            done += int(lengths.sum())
+            control.progress(f"sums over B: {done / points:.0%}")
 
     with precision(FIRST_BITS):
         logs = [Enclosure.of(total.log()) for total in totals]
     errors = [table.error + roundings * UNIT for table in tables]
     return [Enclosure(x.lower - e, x.upper + e) for x, e in zip(logs, errors, strict=True)]
+
+
+def _pieces(request: Request, offsets: Integers) -> Iterator[tuple[Integers, Integers, Integers]]:
+    """Yield the runs of B as the kernel takes them, in pieces that last a fraction of a second.
+
+    A batch that lies in A gives a piece with no run, so that the caller can watch the time.
+    """
+    for runs in batches(request):
+        starts, lengths = runs.starts[~runs.in_a], runs.lengths[~runs.in_a]
+        steps = np.append(runs.direction, runs.direction.sum())
+        order = np.argsort(steps == 0, kind="stable")
+        firsts = np.take(np.column_stack([starts, starts.sum(axis=1)]) + offsets, order, axis=1)
+        size = max(1, _PIECE_POINTS // int(lengths.max(initial=1)))
+        for k in range(0, len(lengths) or 1, size):
+            yield firsts[k : k + size], steps[steps != 0], lengths[k : k + size]
 
 
 def _tables(

@@ -118,7 +118,7 @@ def _row(row: Row) -> dict[str, Any]:
             }
             for loss in row.ledger
         ],
-        "note": row.note,
+        "notes": list(row.notes),
     }
 
 
@@ -172,7 +172,7 @@ def tightness(
     >>> row = tightness("balls", eta=0.1, scales=[5, 10]).rows[-1]
     >>> worst = max(row.ledger, key=lambda loss: loss.log10_loss.lower)
     >>> row.log10_slack.show(4), worst.step
-    ('', '')
+    ('6.236…', 'entropy-cap')
     """
     each_scale = _axis("scale", scale, scales, positive) or [Fraction(1)]
     each_delta = _axis("delta", delta, deltas, nonnegative) or [Fraction(0)]
@@ -184,6 +184,8 @@ def tightness(
         raise InputError("give either --eta (Theorem 4.1) or --theta (Theorem 5.1)")
     series_count = len(each_delta) * len(each_eta or each_theta)
     grid.check_size(series_count * len(each_scale))
+    if method == "barvinok":
+        raise InputError("method=barvinok counts points, and a ratio needs realizations")
     if csv == latex == "-":
         raise InputError("only one of --csv and --latex can go to stdout")
     writers = [

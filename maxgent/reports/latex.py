@@ -10,8 +10,9 @@ _LOWER_GREEK = (
     "varsigma sigma tau upsilon varphi chi psi omega"
 )
 _UPPER_GREEK = (
-    "mathrm{A} mathrm{B} Gamma Delta mathrm{E} mathrm{Z} mathrm{H} Theta mathrm{I} mathrm{K} Lambda "
-    "mathrm{M} mathrm{N} Xi mathrm{O} Pi mathrm{P} Sigma mathrm{T} Upsilon Phi mathrm{X} Psi Omega"
+    "mathrm{A} mathrm{B} Gamma Delta mathrm{E} mathrm{Z} mathrm{H} Theta mathrm{I} mathrm{K} "
+    "Lambda mathrm{M} mathrm{N} Xi mathrm{O} Pi mathrm{P} Sigma mathrm{T} Upsilon "
+    "Phi mathrm{X} Psi Omega"
 )
 _COMMANDS = {
     **dict(zip("αβγδεζηθικλμνξοπρςστυφχψω", _LOWER_GREEK.split(), strict=True)),

@@ -56,7 +56,10 @@ def _truth(axes: Axes, rows: Sequence[Row], across: str, colour: str, label: str
     ends = ([float(getattr(value, end)) for _, value in known] for end in ("lower", "upper"))
     axes.vlines(x, *ends, color=colour, linewidth=1.5)
     if empty := [float(getattr(row, across)) for row in rows if row.b.empty]:
-        at_top = {"transform": axes.get_xaxis_transform(), "label": label and "B empty"}
+        at_top = {
+            "transform": axes.get_xaxis_transform(),
+            "label": label and "infinite: B is empty",
+        }
         axes.plot(empty, [0.98] * len(empty), "^", color=colour, ms=4, **at_top)
 
 

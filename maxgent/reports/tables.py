@@ -2,8 +2,11 @@
 
 import csv
 import io
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
 
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.rational import readable
@@ -11,6 +14,7 @@ from maxgent.formats.spreadsheet import as_text
 from maxgent.result import Table
 from maxgent.verify.case import Case
 from maxgent.verify.tightness.analysis import Analysis, Series
+from maxgent.verify.tightness.growth import UNKNOWNS
 from maxgent.verify.tightness.rows import Row
 
 SYMBOLS = {"scale": "scale", "delta": "δ", "eta": "η", "theta": "ϑ"}
@@ -39,13 +43,16 @@ def tables(analysis: Analysis) -> list[Table]:
 
 def ratios(analysis: Analysis) -> Table:
     """Set the truth beside the bound."""
-    swept, rows, notes = analysis.swept, [], []
+    swept, rows = analysis.swept, []
+    places: dict[str, list[str]] = defaultdict(list)
     for row in analysis.rows:
         values = [readable(getattr(row, name)) for name in swept]
         bound, slack = _show(row.log10_bound, 6), _show(row.log10_slack, 6)
         rows.append([*values, _truth(row), bound, slack, row.method])
-        if row.note:
-            notes.append(f"At {setting(row, swept)}: {row.note}.")
+        for note in row.notes:
+            places[note].append(", ".join(values))
+    names = ", ".join(SYMBOLS[name] for name in swept)
+    notes = [f"At {names} {'; '.join(where)}: {note}." for note, where in places.items()]
     if any(row.log10_bound and row.log10_bound.upper <= 0 for row in analysis.rows):
         notes.append("A bound below 0 is vacuous: it does not show that #ν* exceeds #B.")
     if analysis.removed:
@@ -61,7 +68,18 @@ def _truth(row: Row) -> str:
 
 
 def _show(value: Enclosure | None, digits: int) -> str:
-    return "none" if value is None else value.show(digits)
+    if value is None:
+        return "none"
+    if value.exact is not None and len(shown := value.show(digits)) <= digits and "/" not in shown:
+        return shown
+    # Widened, a long fraction shows as its first digits like any other number.
+    return Enclosure(value.lower, value.upper + abs(value.upper) / 10**40).show(digits)
+
+
+def _short(number: Fraction) -> str:
+    """Write a rational exactly, with an exponent if it has many zeros, as 1e-9 has."""
+    text = readable(number)
+    return format(Decimal(text), "g") if text.startswith("0.") else text
 
 
 def ledgers(analysis: Analysis) -> Table:
@@ -105,6 +123,8 @@ def growth(analysis: Analysis) -> Table:
             rows.append([*_group(analysis, series), "bound", *cells])
         if (fit := series.fit) is not None:
             basis = f"a fit to {fit.scales} scales, off by up to {fit.log10_residual:.2g} in log10"
+            if fit.scales == UNKNOWNS:
+                basis = f"a fit through just {fit.scales} scales"
             cells = f"{fit.exponent:.4g}", f"{fit.power:.3g}", f"{basis}; not proved"
             rows.append([*_group(analysis, series), "truth (fit)", *cells])
     table = Table(rows, ["", "a", "p", ""], "Growth with the scale c, as K·c^p·exp(a·c)")
@@ -118,7 +138,7 @@ def thresholds(analysis: Analysis) -> Table:
         if (found := series.thresholds) is not None:
             true = "none" if found.true is None else found.true.show()
             cells = _show(found.as_printed, 6), _show(found.repaired, 6), true
-            rows.append([*_group(analysis, series), readable(found.epsilon), *cells])
+            rows.append([*_group(analysis, series), _short(found.epsilon), *cells])
             notes |= {f"{found.note}."} if found.note else set()
     header = ["ε", "as printed (unsound)", "repaired", "true"]
     title = "The scale from which ν* is in A and #ν*/#B ≥ 1/ε"
@@ -148,7 +168,7 @@ def to_csv(analysis: Analysis) -> str:
 def _record(analysis: Analysis, row: Row) -> dict[str, str]:
     record = {"problem": as_text(analysis.problem)}
     record |= {name: readable(v) for name in SYMBOLS if (v := getattr(row, name)) is not None}
-    record |= {"method": row.method, "note": as_text(row.note)}
+    record |= {"method": row.method, "note": as_text("; ".join(row.notes))}
     reals = {
         "log10_actual": row.log10_actual,
         "log10_bound": row.log10_bound,

@@ -5,8 +5,8 @@ from matplotlib.patches import Patch
 
 from maxgent.reports.figures import BLUE, GREEN, GREY, ORANGE, RED
 from maxgent.verify.tightness.ledger import Loss
-from maxgent.verify.tightness.steps import STIRLING_B
 from maxgent.verify.tightness.rows import Row
+from maxgent.verify.tightness.steps import STIRLING_B
 
 _SIDES = {GREEN: "bounding #ν* from below", RED: "bounding #B from above"}
 

@@ -17,8 +17,9 @@ from maxgent.verify.case import Case
 from maxgent.verify.tightness.rows import Row
 from maxgent.verify.verdict import measure
 
-FEWEST_FITTED = 4
-"""Three scales would fix the three unknowns, and leave no residual to judge the fit by."""
+UNKNOWNS = 3
+"""K, the power and the exponent."""
+_LARGEST = 10**100
 
 
 @dataclass(frozen=True)
@@ -81,8 +82,12 @@ def _power(m: int, fixed_sum: bool, *, entropy: bool) -> Fraction:
 
 def fit(rows: Sequence[Row]) -> Fit | None:
     """Fit the law to rows that differ in scale alone, if enough of them have a finite ratio."""
-    known = {float(row.scale): float(row.log10_actual) for row in rows if row.log10_actual}
-    if len(known) < FEWEST_FITTED:
+    known = {
+        float(row.scale): float(row.log10_actual)
+        for row in rows
+        if row.log10_actual and max(row.scale, 1 / row.scale) < _LARGEST
+    }
+    if len(known) < UNKNOWNS:
         return None
     c, ratios = np.array(list(known)), np.array(list(known.values()))
     design = np.column_stack([c / c.max(), np.log10(c), np.ones(len(c))])

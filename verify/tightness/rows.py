@@ -38,7 +38,7 @@ class Row:
     """`None` where the theorem does not apply."""
     ledger: tuple[Loss, ...] = ()
     """Empty unless the ratio and the bound are both finite."""
-    note: str = ""
+    notes: tuple[str, ...] = ()
 
     @property
     def log10_slack(self) -> Enclosure | None:
@@ -56,17 +56,23 @@ class Row:
 def evaluate(case: Case) -> Row:
     """Count B, exactly if that fits the case's time limit, and follow the proof from there."""
     started, optimum = time.monotonic(), case.optimum
-    counts = choose.count(theorems.request(case), case.control, case.method)
+    request = theorems.request(case)
+    counts = choose.count(request, case.control, case.method)
     b = counts.b or Tally()
     unmet = theorems.unmet(case)
     notes = [f"Theorem {theorems.theorem_of(case)} does not apply: {unmet}"] if unmet else []
+    if optimum.nu_star not in request.region:
+        notes.append("ν* is outside C(δ)")
+    elif request.split and not request.split.in_a(optimum.nu_star):
+        notes.append("ν* is in B")
     row = Row(case.scale, case.delta, case.eta, case.theta, counts.method, counts.all.points, b)
     if not unmet:
         row = replace(row, log10_bound=log10(partial(theorems.ratio_bound, case)))
 
     log_nu_star = partial(log_realizations, optimum.nu_star)
     if b.empty:
-        notes.append("B is empty, so the ratio is infinite")
+        empty = "C(δ) has no count vector" if counts.all.empty else "B is empty"
+        notes.append(f"{empty}, so the ratio is infinite")
     elif not b.realizations and (b.maybe_empty or b.log_bounds is None):
         notes.append("no point of B was found in time; a longer --time-limit may find one")
         if (bounds := b.log_bounds) is not None:
@@ -81,7 +87,7 @@ def evaluate(case: Case) -> Row:
                 *losses(bottom, above, rising=True),
             )
             row = replace(row, ledger=ledger)
-    return replace(row, note="; ".join(notes))
+    return replace(row, notes=tuple(notes))
 
 
 def _b_chain(case: Case, over_b: chains.SumsOverB) -> list[chains.Link]:
