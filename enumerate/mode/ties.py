@@ -17,7 +17,7 @@ def compare(nu: Sequence[int], other: Sequence[int]) -> int:
         return 1 if gap > 0 else -1
     # #ν/#ν′ is a product of ratios a!/b!, and sorting pairs each a with a b that is close.
     top, bottom = gmpy2.mpz(1), gmpy2.mpz(1)
-    for a, b in [(sum(nu), sum(other)), *zip(sorted(other), sorted(nu), strict=True)]:
+    for a, b in zip(sorted([sum(nu), *other]), sorted([sum(other), *nu]), strict=True):
         ratio = gmpy2.comb(max(a, b), abs(a - b)) * gmpy2.fac(abs(a - b))
         top, bottom = (top * ratio, bottom) if a > b else (top, bottom * ratio)
     return int(gmpy2.cmp(top, bottom))
