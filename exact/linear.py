@@ -17,7 +17,8 @@ Form: TypeAlias = Sequence[int]
 def cleared(vector: Vector) -> tuple[list[int], int]:
     """Return the integers `factor * vector`, and the least such positive factor."""
     factor = lcm(*(entry.denominator for entry in vector))
-    return [entry.numerator * (factor // entry.denominator) for entry in vector], factor
+    # NumPy's integers would wrap in the product.
+    return [int(entry.numerator) * (factor // entry.denominator) for entry in vector], factor
 
 
 def unit_form(j: int, m: int) -> list[int]:

@@ -8,6 +8,7 @@ from math import floor
 from flint import arb, ctx
 
 from maxgent.exact.balls import FIRST_BITS, ball, precision
+from maxgent.exact.errors import InputError
 from maxgent.exact.fixed import fixed_point
 from maxgent.exact.linear import Vector, cleared, height
 from maxgent.exact.logarithms import LogTerm
@@ -145,13 +146,19 @@ class Optimum:
 
     def sign(self, a: Vector, c: int | Fraction = 0) -> int:
         """Return the sign of a·x* + c as −1, 0 or 1; raise `Undecided` on a tie beyond proof."""
-        return self._solution.sign(cleared([*a, c / self._unit])[0])
+        return self._solution.sign(self._form(a, c)[0])
 
     def value(self, a: Vector, c: int | Fraction = 0) -> Fraction | None:
         """Return a·x* + c if it is proved rational."""
-        integers, factor = cleared(a)
-        value = self._solution.value([*integers, 0])
+        form, factor = self._form(a, 0)
+        value = self._solution.value(form)
         return None if value is None else value * self._unit / factor + c
+
+    def _form(self, a: Vector, c: int | Fraction) -> tuple[list[int], int]:
+        """Write a·x + c in x/unit with integers, and give the factor that clears them."""
+        if len(a) != self.m:
+            raise InputError(f"{len(a)} coefficients for the {self.m} variables not forced to 0")
+        return cleared([*a, c / self._unit])
 
     def floor(self, a: Vector, c: int | Fraction = 0) -> int:
         """Return ⌊a·x* + c⌋, exactly."""

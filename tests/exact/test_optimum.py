@@ -11,7 +11,7 @@ from mpmath import mp
 from optimum_oracle import check, degenerate_problem
 
 from maxgent.exact.balls import ball, precision
-from maxgent.exact.errors import Undecided
+from maxgent.exact.errors import InputError, Undecided
 from maxgent.exact.examples import example
 from maxgent.exact.logarithms import log_sign
 from maxgent.exact.maximum import face, partition
@@ -122,6 +122,11 @@ def test_rows_that_differ_only_in_tiny_entries():
         # Stationary along u = 3v: 3 ln χ_u + ln χ_v = 5e6 ln χ_x, with χ_x all but 1/2.
         chi = optimum.chi
         assert abs(3 * chi[2].log() + chi[3].log() + 5 * 10**6 * arb(2).log()) < 1e-20
+
+
+def test_a_form_must_leave_out_the_forced_zeros():
+    with pytest.raises(InputError, match="3 coefficients for the 2 variables"):
+        optimum_of("x + y + z = 6; z <= 0").sign([1, 0, 0], -3)
 
 
 def test_a_tie_by_symmetry_between_irrational_entries():

@@ -1,8 +1,9 @@
-"""Random degenerate problems, and a check of their optima that uses only mpmath."""
+"""Random degenerate problems, and a check of their optima in mpmath."""
 
 from fractions import Fraction
 from itertools import combinations, product
 
+from flint import fmpz_mat
 from mpmath import mp, mpf
 
 from maxgent.exact.balls import endpoints, precision
@@ -89,9 +90,9 @@ def _costs(optimum, lefts, gradient, betas):
     rows = optimum.problem.rows
     for size in range(1, optimum.m + 1):
         for chosen in combinations(optimum.binding, size):
-            a = mp.matrix([lefts[i] for i in chosen])
-            if abs(mp.det(a * a.T)) < TIE:
+            if fmpz_mat([[*map(int, rows[i].coefficients)] for i in chosen]).rank() < size:
                 continue
+            a = mp.matrix([lefts[i] for i in chosen])
             found = mp.lu_solve(a * a.T, a * mp.matrix(gradient))
             signs = all(rows[i].equality or v > -TIE for i, v in zip(chosen, found, strict=True))
             if signs and mp.norm(a.T * found - mp.matrix(gradient)) < TIE:
