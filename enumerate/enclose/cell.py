@@ -4,7 +4,8 @@ from math import inf
 
 import numpy as np
 
-from maxgent.enumerate.enclose.elementary import Floats, Ints, kernel, log, log_sum, stirling
+from maxgent.enumerate.enclose.compiler import Floats, Ints, kernel
+from maxgent.enumerate.enclose.elementary import log, log_sum, stirling
 from maxgent.enumerate.enclose.level import ABOVE, ANY, BELOW, below_level, side_of
 from maxgent.enumerate.enclose.model import Model, expand, padding, span
 from maxgent.enumerate.enclose.peak import peak

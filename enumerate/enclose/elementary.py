@@ -3,27 +3,14 @@
 IEEE 754 rounds each of those operations to within u = 2⁻⁵³. It promises nothing of libm.
 """
 
-from collections.abc import Callable
 from math import inf
-from typing import Any, TypeAlias, TypeVar, cast
 
-import numba
 import numpy as np
 from flint import arb
-from numpy.typing import NDArray
 
+from maxgent.enumerate.enclose.compiler import Floats, kernel
 from maxgent.exact.balls import FIRST_BITS, precision
 from maxgent.exact.entropy import x_log_x
-
-Floats: TypeAlias = NDArray[np.float64]
-Ints: TypeAlias = NDArray[np.int64]
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def kernel(function: F) -> F:
-    """Compile `function` with strict IEEE arithmetic, in which x/0 is infinite."""
-    return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-
 
 ERROR = 2.0**-47
 """64u: a bound on the error of `exp`, `log` and `stirling`, in the sense that each states."""

@@ -12,7 +12,7 @@ from typing import TypeAlias, cast
 import numpy as np
 from flint import fmpq_mat, fmpz_mat
 
-from maxgent.enumerate.enclose.elementary import Floats
+from maxgent.enumerate.enclose.compiler import Floats
 from maxgent.enumerate.propagation import extent, terms_of
 from maxgent.enumerate.region import Band, Region
 

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from maxgent.enumerate.enclose.cell import AXIS, DOUBTFUL, EFFORT, LOWER, PLACE, UPPER, bound_cells
-from maxgent.enumerate.enclose.elementary import Floats, Ints, log_sum
+from maxgent.enumerate.enclose.compiler import Floats, Ints
+from maxgent.enumerate.enclose.elementary import log_sum
 from maxgent.enumerate.enclose.frame import Frame
 from maxgent.enumerate.enclose.interval import EMPTY, Interval
 from maxgent.exact.balls import FIRST_BITS, precision
@@ -58,6 +59,11 @@ def bounded(pieces: Floats, owners: Ints, boxes: Floats, rule: Rule, pool: Execu
     return cells
 
 
+def round_effort(m: int) -> int:
+    """Return the number of ordinary cells that take about a tenth of a second."""
+    return 2 + 2**19 // (m + 2) ** 2
+
+
 def stacked(frames: Sequence[Frame], rows: int) -> Floats:
     """Put pieces in one array, filled up with rows that say 0 = 0."""
     pieces = np.zeros((len(frames), rows, frames[0].piece.shape[1]))
@@ -84,7 +90,7 @@ class Frontier:
         self._store = Cells(np.empty(room, np.int64), np.empty((room, 2, m)), np.empty((room, 5)))
         self._gaps = np.empty(room)
         self._size = 0
-        self._budget = min(room // 8, 1 + 2**18 // (m + 2) ** 2)
+        self._budget = min(room // 8, round_effort(m) // 2)
         self._effort = 1.0
         self._closed = EMPTY
 

@@ -4,7 +4,8 @@ from math import inf
 
 import numpy as np
 
-from maxgent.enumerate.enclose.elementary import Floats, geometric, kernel, log
+from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.enclose.elementary import geometric, log
 from maxgent.enumerate.enclose.model import Model, greatest_q, padding, span
 from maxgent.enumerate.enclose.piece import extent
 from maxgent.enumerate.enclose.shell import shell_sum

@@ -7,7 +7,8 @@ integer, and no form passes 2⁵¹ on the piece's box, so that sums and products
 
 import numpy as np
 
-from maxgent.enumerate.enclose.elementary import Floats, kernel, log
+from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.enclose.elementary import log
 
 OFFSET, LOW, HIGH, DOUBT = -4, -3, -2, -1
 """A point is outside unless LOW ≤ OFFSET + form ≤ HIGH, and inside if it has DOUBT to spare."""

@@ -8,7 +8,7 @@ from math import inf, log
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts
-from maxgent.enumerate.enclose.frontier import Rule
+from maxgent.enumerate.enclose.frontier import Rule, round_effort
 from maxgent.enumerate.enclose.hoeffding import far_from_optimum
 from maxgent.enumerate.enclose.interval import UNKNOWN, Interval
 from maxgent.enumerate.enclose.level import ABOVE, BELOW
@@ -23,28 +23,29 @@ from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 def refine(region: Region, split: Split | None, control: Control) -> Iterator[Counts]:
     """Yield nested enclosures for a region that is `tightened` and has a variable."""
-    control.progress("enclosing: loading the kernels, which the first run ever must compile")
+    control.progress("enclosing: loading kernels (the first run compiles them)")
     goal = log(control.width or 1) - 1e-12
     with ThreadPoolExecutor(workers(replace(control, client=None))) as pool:
         unions = _unions(region, split, pool)
         known = dict.fromkeys(unions, UNKNOWN)
         unions["all"].step()
-        shown, reported = time.monotonic(), 0.0
-        deadline = shown + (inf if control.time_limit is None else control.time_limit)
+        deadline = time.monotonic() + (inf if control.time_limit is None else control.time_limit)
         if isinstance(split, DistanceSplit):
             known["b"] = far_from_optimum(region, split)
         elif split is not None:
             unions["b"].step()
+        due = 0.0
         while True:
             known = _combined(known, unions)
             shares = _shares(known, unions, goal)
-            now, work = time.monotonic(), sum(union.work for union in unions.values())
-            last = not shares or now >= deadline
-            if last or work > 1.15 * reported or now > shown + 0.25:
+            work = sum(union.work for union in unions.values())
+            last = not shares or time.monotonic() >= deadline
+            # The clock does not choose what is yielded, so every run gives the same sequence.
+            if last or work >= due:
                 control.progress(_progress(known))
                 tallies = {name: interval.tally() for name, interval in known.items()}
                 yield Counts("enclose", tallies["all"], tallies.get("a"), tallies.get("b"))
-                shown, reported = time.monotonic(), work
+                due = work + min(0.15 * work, round_effort(len(region.variables)))
             if last:
                 return
             unions[min(shares, key=lambda name: unions[name].work / shares[name])].step()

@@ -6,7 +6,8 @@ last bin it decays as e^−t. All arithmetic here adds and multiplies positive n
 
 import numpy as np
 
-from maxgent.enumerate.enclose.elementary import Floats, exp, kernel
+from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.enclose.elementary import exp
 
 BINS = 512
 TINY = 2.0**-200

@@ -181,7 +181,7 @@ def test_bounds_hold_when_memory_runs_out(monkeypatch):
 def test_the_sequence_does_not_depend_on_the_threads():
     request = request_for("network", 5, "0.02", eta="0.05")
     one, three = (
-        list(refinements(request, Control(width=1.02, threads=threads)))[-1] for threads in (1, 3)
+        list(refinements(request, Control(width=1.02, threads=threads))) for threads in (1, 3)
     )
     assert one == three
 

@@ -72,7 +72,9 @@ def random_box(rng):
         basis[:, i] += rng.choice([-1, 1]) * basis[:, j]
     sides = [rng.randint(1, {1: 500, 2: 150, 3: 32, 4: 12}[m]) for _ in range(m)]
     vectors = np.indices(sides).reshape(m, -1).T @ basis.T
-    offset = [rng.choice([0, 1, 30, 300, 300, 3000]) for _ in range(m)] - vectors.min(axis=0)
+    # Large counts make the bounds tight, so that a small fault shows.
+    counts = rng.choice([[0, 1, 30, 300], range(200, 2000), range(3000, 30000)])
+    offset = [rng.choice(counts) for _ in range(m)] - vectors.min(axis=0)
     rows = np.c_[basis, offset]
     piece = np.c_[np.r_[rows, [rows.sum(axis=0)]], np.tile([0, 10**6, 0], (m + 1, 1))]
     return piece.astype(float), np.zeros(m), np.array(sides) - 1.0, vectors + offset
@@ -111,8 +113,6 @@ def test_each_method_encloses_the_shell_below_a_level():
         for name, (lower, upper) in found:
             assert lower <= truth <= upper, name
             widths[name].append(upper - lower if upper > -inf else 0)
-    quartiles = {name: sorted(found)[len(found) // 4] for name, found in widths.items()}
-    assert quartiles["sweep"] < 0.2
-    assert quartiles["chosen"] < 0.1
-    assert quartiles["point"] < 1
-    assert quartiles["line"] < 2
+    deciles = {name: sorted(found)[len(found) // 10] for name, found in widths.items()}
+    assert max(deciles["sweep"], deciles["chosen"]) < 0.1
+    assert max(deciles["point"], deciles["line"]) < 1

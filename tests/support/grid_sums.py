@@ -1,5 +1,6 @@
 """Sums of realizations over every point of a box, in NumPy: some million points a second."""
 
+from functools import cache
 from math import inf, lgamma
 
 import numpy as np
@@ -29,12 +30,17 @@ def entropies(points):
     return n * np.log(np.maximum(n, 1)) - (points * np.log(np.maximum(points, 1))).sum(axis=1)
 
 
+@cache
+def _log_factorials(bits):
+    return np.array([lgamma(k + 1) for k in range(2**bits)])
+
+
 def log_total(points):
     """Return the logarithm of the realizations of some points, to about 12 digits."""
     if not len(points):
         return -inf
     n = points.sum(axis=1)
-    factorials = np.array([lgamma(k + 1) for k in range(n.max() + 1)])
+    factorials = _log_factorials(int(n.max()).bit_length())
     logs = factorials[n] - factorials[points].sum(axis=1)
     return float(logs.max() + np.log(np.exp(logs - logs.max()).sum()))
 
