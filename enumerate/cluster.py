@@ -2,13 +2,12 @@
 
 import hashlib
 import pickle
-import threading
 import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import islice
@@ -34,7 +33,6 @@ _dask: Any = distributed
 
 _functions: dict[str, bytes] = {}
 """On a worker: the functions that clients sent last, pickled."""
-_turn = threading.Lock()
 
 
 @cache
@@ -87,8 +85,6 @@ def mapped(
     function: Callable[[Item], Answer],
     items: Iterable[Item],
     waiting: Callable[[], None],
-    *,
-    thread_safe: bool,
 ) -> Generator[Answer, None, None]:
     """Yield `function(item)` in order. Each worker gets `function` once, and keeps it.
 
@@ -100,7 +96,7 @@ def mapped(
     census = _Census(client)
 
     def submit(item: Item) -> tuple[Item, Any]:
-        return item, client.submit(_run, release(), token, thread_safe, _Box(item), pure=False)
+        return item, client.submit(_run, release(), token, _Box(item), pure=False)
 
     with _failures_explained():
         client.run(_keep, token, pickled, on_error="ignore")
@@ -185,12 +181,10 @@ def _unpickled(pickled: bytes) -> Any:
     return pickle.loads(pickled)
 
 
-def _run(wanted: str, token: str, thread_safe: bool, box: _Box) -> Any:
+def _run(wanted: str, token: str, box: _Box) -> Any:
     # Workers may join at any time, so every task checks.
     worker = distributed.get_worker().address
     _require_same(worker, release(), wanted)
     if (pickled := _functions.get(token)) is None:
         return _Newcomer(worker)
-    # Arb's precision is one setting for a whole process, so threads that use it take turns.
-    with nullcontext() if thread_safe else _turn:
-        return _unpickled(pickled)(box.item)
+    return _unpickled(pickled)(box.item)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
+
+from maxgent.enumerate.snapshot import Store
 
 
 def _silent(_: str) -> None:
@@ -19,8 +20,9 @@ class Control:
     width: float | None = None
     """An enclosure may stop once its upper end is at most this factor above its lower end."""
     threads: int | None = None
-    """`None` is every core."""
-    checkpoint: Path | None = None
+    """`None` is every core that this process may use."""
+    checkpoint: Store | None = None
+    """Where the walk of one request saves its progress, and resumes from."""
     client: Any = None
     """A `distributed.Client` to run on, in place of threads."""
     progress: Callable[[str], None] = _silent

@@ -21,22 +21,38 @@ def duration(seconds: float) -> str:
 class Clock:
     """Starts when it is made."""
 
-    def __init__(self, name: str, control: Control, resumed: float = 0) -> None:
-        self._name, self._control, self._resumed = name, control, resumed
+    def __init__(self, name: str, control: Control) -> None:
+        self._name, self._control = name, control
         self._start = time.monotonic()
         self._due = 0.2
+        self._marks: list[tuple[float, float]] = []
+        """When the first two different fractions were reported, and what they were."""
 
     def tick(self, done: float) -> None:
         """Report that a fraction of the work is done; raise `Undecided` past the time limit."""
         elapsed, limit = time.monotonic() - self._start, self._control.time_limit
-        done = min(done, 0.999)
-        if limit is not None and elapsed > limit:
-            raise Undecided(
-                f"the {self._name} was {done:.0%} done at the time limit of {duration(limit)}; "
-                "raise --time-limit, or use --method enclose"
+        if limit is not None and elapsed > limit and done < 1:
+            kept = self._control.checkpoint is not None
+            advice = (
+                "run it again to resume" if kept else "raise --time-limit, or use --method enclose"
             )
-        if elapsed >= self._due:
-            self._due = elapsed + 0.2
-            gained = done - self._resumed
-            left = f", about {duration(elapsed * (1 - done) / gained)} left" if gained > 0 else ""
-            self._control.progress(f"{self._name}: {done:.0%}{left}")
+            raise Undecided(
+                f"the {self._name} was {_percent(done)} done at the time limit of "
+                f"{duration(limit)}; {advice}"
+            )
+        if elapsed < self._due:
+            return
+        self._due = elapsed + 0.2
+        line = f"{self._name}: {_percent(done)}"
+        # The pace counts from the first gain, so it leaves out compiling and resumed work.
+        if len(self._marks) < 2:
+            if not self._marks or done > self._marks[0][1]:
+                self._marks.append((elapsed, done))
+        elif self._marks[1][1] < done < 1:
+            since, before = self._marks[1]
+            line += f", about {duration((elapsed - since) * (1 - done) / (done - before))} left"
+        self._control.progress(line)
+
+
+def _percent(done: float) -> str:
+    return f"{min(int(100 * done), 99)}%"

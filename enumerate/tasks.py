@@ -42,7 +42,7 @@ def mapped(
     else:
         from maxgent.enumerate import cluster
 
-        yield from cluster.mapped(control.client, function, items, waiting, thread_safe=False)
+        yield from cluster.mapped(control.client, function, items, waiting)
 
 
 def threaded(
@@ -51,14 +51,12 @@ def threaded(
     control: Control,
     waiting: Callable[[], None] = _idle,
 ) -> Generator[Answer, None, None]:
-    """Do as `mapped` for a function that threads may share, on threads if there is no cluster.
+    """Do as `mapped` for a function that holds no GIL, on threads if there is no cluster.
 
     Ctrl-C reaches only the calling thread, which then leaves without waiting for the others.
     """
     if control.client is not None:
-        from maxgent.enumerate import cluster
-
-        yield from cluster.mapped(control.client, function, items, waiting, thread_safe=True)
+        yield from mapped(function, items, control, waiting)
         return
     from multiprocessing.pool import ThreadPool
 

@@ -1,6 +1,7 @@
 """Progress and notes. The command line shows them on stderr; the API logs them to "maxgent"."""
 
 import logging
+import os
 import sys
 import time
 from collections.abc import Iterator
@@ -29,18 +30,27 @@ class _StatusLine(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         passing = record.levelno == logging.DEBUG
-        if passing and time.monotonic() < self._due:
+        if sys.stderr is None or (passing and time.monotonic() < self._due):
             return
         self.clear()
         self._open = passing and sys.stderr.isatty()
-        print(record.getMessage(), end="" if self._open else "\n", file=sys.stderr, flush=True)
+        _show(record.getMessage() + ("" if self._open else "\n"))
         if passing:
             self._due = time.monotonic() + (0.25 if self._open else 10)
 
     def clear(self) -> None:
         if self._open:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            _show("\r\x1b[K")
         self._open = False
+
+
+def _show(text: str) -> None:
+    """Write to stderr. Long work goes on if nobody reads that any more."""
+    try:
+        print(text, end="", file=sys.stderr, flush=True)
+    except OSError:
+        # Python would try to flush the text again as it exits, and fail with status 120.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
 
 @contextmanager

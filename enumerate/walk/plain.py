@@ -1,7 +1,9 @@
 """The walk in Python and GMP, for small regions and for numbers that int64 cannot hold."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from functools import partial
 from operator import add
 
 import gmpy2
@@ -9,30 +11,70 @@ import gmpy2
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.progress import Clock
+from maxgent.enumerate.snapshot import Cell, Sharding, Snapshot
+from maxgent.enumerate.tasks import mapped
 from maxgent.enumerate.walk.forms import Vector
+from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.plan import Plan
 from maxgent.enumerate.walk.runs import Run, plain_runs
+from maxgent.enumerate.walk.saving import Saver
+from maxgent.enumerate.walk.sharding import cut
 from maxgent.enumerate.walk.totals import Totals
 from maxgent.exact.entropy import binomial, realizations
 
 
-def count(request: Request, plan: Plan, control: Control) -> Counts:
-    """Count run by run."""
-    order, totals = plan.nest.order, Totals(request)
-    unit, direction = order.unit, order.vectors[-1]
-    clock, done = Clock("walk", control), 0
-    for runs in plain_runs(plan.nest, request.split):
+def count(request: Request, plan: Plan, control: Control, start: Snapshot | None = None) -> Counts:
+    """Count run by run, in the shards that `start` lacks."""
+    start, store = start or Snapshot({}), control.checkpoint
+    sharding, done, seen = start.sharding or cut(plan), start.done, 0
+    totals, clock = Totals(request, start.totals), Clock("walk", control)
+    most = max(1, min(plan.points, 1e300) / sharding.shards)
+
+    def passed(points: int = 0) -> None:
+        nonlocal seen
+        seen += points
+        saver.tick()
+        part = 0.99 * min(seen, most) / most
+        clock.tick((done + part) / sharding.shards)
+
+    job = partial(_shard, request, plan.nest, sharding, None if control.client else passed)
+    with (
+        Saver(store, lambda: Snapshot(totals.cells(), sharding, done)) as saver,
+        closing(mapped(job, range(done, sharding.shards), control, passed)) as shares,
+    ):
+        for cells in shares:
+            with saver.change():
+                totals.merge(cells)
+                done, seen = done + 1, 0
+            passed()
+    return totals.finish(store)
+
+
+def _shard(
+    request: Request,
+    nest: Nest,
+    sharding: Sharding,
+    passed: Callable[[int], None] | None,
+    shard: int,
+) -> dict[Cell, tuple[int, int]]:
+    """Count one shard, and tell `passed` of the points as they go by."""
+    unit, direction, totals = nest.order.unit, nest.order.vectors[-1], Totals(request)
+    passed = passed or (lambda _: None)
+    for runs in plain_runs(nest, request.split, sharding.level, shard, sharding.shards):
+        passed(0)
         for run in runs:
+            weight = 0
             if request.points_only:
-                weight = 0
+                passed(run.length)
             elif unit is None or run.length == 1:
-                weight = sum(weight for _, weight in weighted(run, direction))
+                for _, term in weighted(run, direction):
+                    weight += term
+                    passed(1)
             else:
                 weight = _unit_run(run, unit)
+                passed(run.length)
             totals.add(sum(run.start), run.in_a, run.length, weight)
-            done += run.length
-            clock.tick(min(done, 10**300) / max(plan.points, 1))
-    return totals.counts()
+    return totals.cells()
 
 
 def weighted(run: Run, direction: Vector) -> Iterator[tuple[Vector, int]]:

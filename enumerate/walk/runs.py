@@ -45,9 +45,12 @@ def along(start: Vector, direction: Vector, steps: int) -> Vector:
     return tuple(x + steps * d for x, d in zip(start, direction, strict=True))
 
 
-def plain_runs(nest: Nest, split: Split | None) -> Iterator[list[Run]]:
-    """Yield every run, a few at a time, in Python's integers and constant memory."""
-    loops, test = nest.loops(), Excess(nest, split).on_demand()
+def plain_runs(
+    nest: Nest, split: Split | None, level: int = -1, shard: int = 0, shards: int = 1
+) -> Iterator[list[Run]]:
+    """Yield every run, or those of one shard, a few at a time, in Python's integers."""
+    loops = nest.loops()._replace(shard_level=level, shard=shard, shards=shards)
+    test = Excess(nest, split).on_demand()
     size = loops.variables + 4
     out = [0] * (_PLAIN_LINES * size)
     fresh = more = True

@@ -1,5 +1,6 @@
 """The verb `count`: the points and realizations of C(δ), and of its sides A and B."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from maxgent import running
 from maxgent.api.sizes import Sizes, Vector, sizes_of
 from maxgent.enumerate import choose
-from maxgent.exact.rational import Number, spell
+from maxgent.exact.rational import Number, nonnegative, spell
 from maxgent.problems import ProblemLike, load
 from maxgent.request import request_for
 from maxgent.result import Result, Table
@@ -110,11 +111,16 @@ def count(
     width: Number | None = None,
     time_limit: Number | None = None,
     threads: int | None = None,
+    checkpoint: str | os.PathLike[str] | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
 ) -> Count:
     """Count the integer points of C(δ) with ⌈s1⌉ ≤ n ≤ ⌈s2⌉, and their realizations.
 
     Counts are exact, with ties in A. Where no exact method fits the time limit, `auto` gives
-    proved bounds on the logarithms instead, and `method` says so.
+    proved bounds on the logarithms instead, and `method` says so. With `checkpoint`, the walk saves
+    its progress in that file and resumes from it. It runs on Dask, given the address of a
+    `scheduler` or a `client`.
 
     >>> result = count("balls", eta=0.1)
     >>> result.A.realizations, result.B.realizations, result.nu_star_realizations
@@ -125,7 +131,13 @@ def count(
     request = request_for(scaled, delta, eta, theta, all_sums)
     request = replace(request, points_only=points_only, by_sum=by_sum)
     region = request.region
-    counts = choose.count(request, control, method)
+    if checkpoint is not None:
+        from maxgent.formats.checkpoint import Checkpoint, question
+
+        asked = question(scaled, request, nonnegative(delta, "delta"), all_sums)
+        control = replace(control, checkpoint=Checkpoint(checkpoint, asked))
+    with running.on_cluster(control, scheduler, client) as shared:
+        counts = choose.count(request, shared, method)
     vectors: dict[str, Vector | None] = {}
     if request.split is not None:
         vectors["nu_star"] = Vector.of(region.variables, request.split.optimum.nu_star)

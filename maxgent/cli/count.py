@@ -28,3 +28,7 @@ def configure(parser: ArgumentParser) -> None:
         parser.add_argument(flag, action="store_true", help=meaning)
     parser.add_argument("--width", metavar="FACTOR", help="stop enclosures once this tight")
     options.running(parser)
+    parser.add_argument(
+        "--checkpoint", metavar="FILE", help="save the walk's progress here, and resume from it"
+    )
+    options.cluster(parser)
