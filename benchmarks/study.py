@@ -40,8 +40,7 @@ THRESHOLDS = {
     "4.2": {"eta": Fraction(1, 5), "delta": Fraction(1, 10), "epsilon": Fraction(1, 10**6)},
     "5.2": {"theta": Fraction(1, 2), "delta": Fraction(1, 100), "epsilon": Fraction(1, 10**6)},
 }
-EVERY = 5
-"""One problem in this many gets thresholds. It is coprime to the number of shapes."""
+THRESHOLD_SECONDS = 3
 
 
 @dataclass
@@ -137,10 +136,8 @@ def tightest(subjects):
 def by_threshold(subjects):
     lines = []
     for theorem, parameters in THRESHOLDS.items():
-        limit = Control(time_limit=4)
-        found = [
-            thresholds(Case(s.problem, control=limit, **parameters)) for s in subjects[::EVERY]
-        ]
+        limit = Control(time_limit=THRESHOLD_SECONDS)
+        found = [thresholds(Case(s.problem, control=limit, **parameters)) for s in subjects]
         found = [f for f in found if f.true]
         printed, repaired = (
             [float(getattr(f, k)) for f in found] for k in ("as_printed", "repaired")
@@ -218,10 +215,10 @@ where it is an equality if all entries of x\\* are equal.
 
 ### Thresholds side by side
 
-Medians over one problem in {EVERY}, where the repaired theorem applies. Theorem 4.2 has
+Medians over the problems to which the repaired theorem applies. Theorem 4.2 has
 {setting(THRESHOLDS["4.2"])}, and Theorem 5.2 has {setting(THRESHOLDS["5.2"])}. "Refuted" counts
 the problems where concentration fails at an integer scale from the printed ĉ on. "Ranges" counts
-the true thresholds not settled in 4 s, which enter by their upper ends.
+the true thresholds not settled in {THRESHOLD_SECONDS} s, which enter by their upper ends.
 
 {by_threshold(subjects)}
 """
@@ -242,12 +239,14 @@ def main():
     subjects = []
     for sample in islice(samples(SEED, max_variables=6, size=6), options.problems):
         subjects.append(measured(sample.problem))
-        print(f"{len(subjects)} problems, {time.process_time():.0f} CPU seconds", file=sys.stderr)
+        if len(subjects) % 30 == 0:
+            print(f"{len(subjects)} problems, {time.process_time():.0f} CPU s", file=sys.stderr)
     text = study(subjects)
     if options.print:
         print(text)
     else:
         page = DOCS / "tightness.md"
+        (DOCS / "images").mkdir(exist_ok=True)
         manual = page.read_text(encoding="utf-8").partition(MARK)[0]
         page.write_text(f"{manual}{MARK}\n{text}", encoding="utf-8")
         save(growth_figure(subjects), DOCS / "images/study.png")

@@ -7,7 +7,8 @@ the ratio is not monotone in the scale, so only a failure with no open scale abo
 import time
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from math import ceil, inf
+from functools import cache
+from math import ceil, inf, log
 
 from maxgent.enumerate.choose import estimates
 from maxgent.enumerate.control import Control
@@ -85,6 +86,7 @@ class _Search:
         self._case, self._control = case, replace(control, width=None, checkpoint=None)
         self._deadline = time.monotonic() + (control.time_limit or SECONDS)
         self._holds: set[int] = set()
+        self._costs: dict[int, float] = {}
         self._allowance = _EXACT_ALLOWANCE
         self.lower, self.upper, self.reason = 1, upper, ""
 
@@ -120,18 +122,32 @@ class _Search:
 
     def _by_counting(self, case: Case, seconds: float) -> Check:
         check = Check(Verdict.UNDECIDED)
-        if case.region.n2 > LARGEST_SUM:
+        if case.optimum.s2 > LARGEST_SUM:
             return check
-        costs = estimates(theorems.request(case), self._control)
-        method, exact = min(costs.items(), key=lambda cost: cost[1])
-        if exact <= max(_TRIVIAL, min(self._allowance, _FIRST_SECONDS)):
-            self._allowance -= exact
+        cheapest = cache(lambda: self._cheapest(case))
+        cheap = max(_TRIVIAL, min(self._allowance, _FIRST_SECONDS))
+        # An estimate takes longer than most enclosures, so scales within 10% share a high one.
+        neighbours = int(10 * log(case.scale))
+        if self._costs.get(neighbours, 0) <= cheap:
+            self._costs[neighbours] = cheapest()[0]
+        if (cost := self._costs[neighbours]) <= cheap:
+            self._allowance -= cost
         else:
-            check = self._attempt(case, "enclose", min(seconds, exact / _HEAD_START))
-        affordable = exact <= min(_HEAD_START * seconds, self.time_left())
-        if check.verdict is Verdict.UNDECIDED and affordable:
-            check = self._attempt(case, method, inf)
+            # Where the exact count will not be started, enclosures get the whole pass.
+            follows = cost <= self.time_left()
+            check = self._attempt(
+                case, "enclose", min(seconds, cost / _HEAD_START if follows else inf)
+            )
+        if check.verdict is Verdict.UNDECIDED:
+            cost, method = cheapest()
+            if cost <= min(_HEAD_START * seconds, self.time_left()):
+                return self._attempt(case, method, inf)
         return check
+
+    def _cheapest(self, case: Case) -> tuple[float, str]:
+        """Return the seconds that the best exact method should take, and its name."""
+        costs = estimates(theorems.request(case), self._control)
+        return min((seconds, method) for method, seconds in costs.items())
 
     def _attempt(self, case: Case, method: str, seconds: float) -> Check:
         if (limit := min(seconds, self.time_left())) <= 0:

@@ -93,7 +93,7 @@ class _Exported(Tightness):
 
 
 def _real(value: Enclosure | None) -> dict[str, str] | None:
-    return value and value.to_json()
+    return None if value is None else value.to_json()
 
 
 def _parameters(source: Row | Case) -> dict[str, str]:
@@ -206,10 +206,8 @@ def tightness(
     first = Case(
         loaded, epsilon=None if epsilon is None else positive(epsilon, "epsilon"), method=method
     )
-    cases = [
-        replace(first, delta=d, eta=e, theta=t)
-        for d, e, t in product(each_delta, each_eta or [None], each_theta or [None])
-    ]
+    splits = [*((e, None) for e in each_eta), *((None, t) for t in each_theta)]
+    cases = [replace(first, delta=d, eta=e, theta=t) for d, (e, t) in product(each_delta, splits)]
     control = running.control(time_limit=time_limit, width=width, threads=threads)
     fields = (
         excerpt(loaded.to_text(one_line=True) if name == "-" else name, 120),

@@ -8,6 +8,7 @@ from textwrap import shorten
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from maxgent.exact.errors import InputError
 from maxgent.reports import plane_panel, ratio_panel, tables, waterfall_panel
 from maxgent.reports.figures import styled
 from maxgent.verify.tightness.analysis import Analysis
@@ -67,7 +68,10 @@ def figure(chosen: Sequence[Panel], title: str = "") -> Figure:
     parts = whole.subfigures(1, len(chosen), squeeze=False, width_ratios=widths)[0]
     for panel, part in zip(chosen, parts, strict=True):
         axes = part.subplots()
-        panel.draw(axes)
+        try:
+            panel.draw(axes)
+        except OverflowError:
+            raise InputError("numbers past 1e308 cannot be drawn") from None
         axes.set_title(panel.title, loc="left")
     if title:
         whole.suptitle(shorten(title, int(13 * sum(widths)), placeholder=" …"), fontsize=10)

@@ -25,7 +25,8 @@ def draw(axes: Axes, plane: Plane) -> None:
         if not side.any():
             continue
         dots = axes.scatter(
-            *places[side].T,
+            places[side, 0],
+            places[side, 1],
             c=weights[side],
             s=min(max(_PANEL_POINTS / lines, 1.2), 9) ** 2,
             cmap=ListedColormap(colormaps[palette](np.linspace(0.25, 0.95, 128))),
@@ -37,7 +38,7 @@ def draw(axes: Axes, plane: Plane) -> None:
         bar = axes.figure.colorbar(dots, cax=axes.inset_axes(box), label=f"log₁₀ #ν in {name}")
         bar.ax.tick_params(labelsize=7)
     i, j = plane.axes
-    x_star = [float(measure(lambda k=k: optimum.x[k])) for k in plane.axes]  # type: ignore[misc]
+    x_star = float(measure(lambda: optimum.x[i])), float(measure(lambda: optimum.x[j]))
     nu_star = float(optimum.nu_star[i]), float(optimum.nu_star[j])
     axes.plot(*nu_star, "s", color="none", mec="black", mew=1.2, ms=11, label="ν*")
     axes.plot(*x_star, "*", color="white", mec="black", mew=0.8, ms=10, label="x*")

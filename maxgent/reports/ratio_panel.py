@@ -53,14 +53,11 @@ def _truth(axes: Axes, rows: Sequence[Row], across: str, colour: str, label: str
     known = [(float(getattr(row, across)), row.log10_actual) for row in rows if row.log10_actual]
     x = [place for place, _ in known]
     axes.plot(x, [float(value) for _, value in known], "o-", color=colour, ms=3, lw=1, label=label)
-    ends = ([float(getattr(value, end)) for _, value in known] for end in ("lower", "upper"))
-    axes.vlines(x, *ends, color=colour, linewidth=1.5)
+    low, high = ([float(getattr(value, end)) for _, value in known] for end in ("lower", "upper"))
+    axes.vlines(x, low, high, color=colour, linewidth=1.5)
     if empty := [float(getattr(row, across)) for row in rows if row.b.empty]:
-        at_top = {
-            "transform": axes.get_xaxis_transform(),
-            "label": label and "infinite: B is empty",
-        }
-        axes.plot(empty, [0.98] * len(empty), "^", color=colour, ms=4, **at_top)
+        top, name = axes.get_xaxis_transform(), label and "infinite: B is empty"
+        axes.plot(empty, [0.98] * len(empty), "^", color=colour, ms=4, transform=top, label=name)
 
 
 def _bound(

@@ -9,7 +9,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from maxgent.exact.enclosure import Enclosure
-from maxgent.exact.rational import readable
+from maxgent.exact.rational import readable, spell
 from maxgent.formats.spreadsheet import as_text
 from maxgent.result import Table
 from maxgent.verify.case import Case
@@ -25,7 +25,7 @@ _MOST_LEDGERS = 6
 def setting(source: Row | Case, names: Sequence[str] = tuple(SYMBOLS)) -> str:
     """Write those of the parameters `names` that are set, as in "scale 5, δ 0.01"."""
     values = ((SYMBOLS[name], getattr(source, name)) for name in names)
-    return ", ".join(f"{symbol} {readable(value)}" for symbol, value in values if value is not None)
+    return ", ".join(f"{symbol} {_short(value)}" for symbol, value in values if value is not None)
 
 
 def heading(analysis: Analysis) -> str:
@@ -46,7 +46,7 @@ def ratios(analysis: Analysis) -> Table:
     swept, rows = analysis.swept, []
     places: dict[str, list[str]] = defaultdict(list)
     for row in analysis.rows:
-        values = [readable(getattr(row, name)) for name in swept]
+        values = [_short(getattr(row, name)) for name in swept]
         bound, slack = _show(row.log10_bound, 6), _show(row.log10_slack, 6)
         rows.append([*values, _truth(row), bound, slack, row.method])
         for note in row.notes:
@@ -70,6 +70,9 @@ def _truth(row: Row) -> str:
 def _show(value: Enclosure | None, digits: int) -> str:
     if value is None:
         return "none"
+    digits = (
+        max(digits, len(spell(int(abs(value.upper)))) + 2) if abs(value.upper) < 1e15 else digits
+    )
     if value.exact is not None and len(shown := value.show(digits)) <= digits and "/" not in shown:
         return shown
     # Widened, a long fraction shows as its first digits like any other number.
@@ -119,7 +122,7 @@ def growth(analysis: Analysis) -> Table:
     rows = []
     for series in analysis.series:
         if (law := series.law) is not None:
-            cells = law.exponent.show(6), readable(law.power), f"a = {law.formula}, as c → ∞"
+            cells = law.exponent.show(6), _short(law.power), f"a = {law.formula}, as c → ∞"
             rows.append([*_group(analysis, series), "bound", *cells])
         if (fit := series.fit) is not None:
             basis = f"a fit to {fit.scales} scales, off by up to {fit.log10_residual:.2g} in log10"
@@ -146,7 +149,7 @@ def thresholds(analysis: Analysis) -> Table:
 
 
 def _group(analysis: Analysis, series: Series) -> list[str]:
-    return [readable(getattr(series.case, name)) for name in analysis.swept if name != "scale"]
+    return [_short(getattr(series.case, name)) for name in analysis.swept if name != "scale"]
 
 
 def _grouped(analysis: Analysis, table: Table) -> Table:

@@ -16,6 +16,8 @@ from maxgent.verify.case import Case
 from maxgent.verify.tightness import chains, theorems
 from maxgent.verify.tightness.ledger import Loss, difference, log10, losses
 
+_QUICK_SECONDS = 1
+
 
 @dataclass(frozen=True)
 class Row:
@@ -99,9 +101,15 @@ def _b_chain(case: Case, over_b: chains.SumsOverB) -> list[chains.Link]:
 def _sums_over_b(
     case: Case, b: Tally, started: float, terms: Sequence[Term]
 ) -> list[Enclosure] | None:
-    if b.points is None:
+    request, points = theorems.request(case), b.points
+    if points is None and case.method == "auto":
+        # Realizations can be out of reach for their length alone, while the points are few.
+        bare = replace(request, points_only=True)
+        if choose.exact_seconds(bare) <= _QUICK_SECONDS:
+            points = (choose.count(bare).b or b).points
+    if points is None:
         return None
     control = case.control
     if control.time_limit is not None:
         control = replace(control, time_limit=control.time_limit + started - time.monotonic())
-    return log_sums_over_b(theorems.request(case), terms, b.points, control)
+    return log_sums_over_b(request, terms, points, control)
