@@ -16,7 +16,16 @@ from numpy.typing import NDArray
 Function = TypeVar("Function", bound=Callable[..., Any])
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
-_SOURCES = ("compiler", "steps", "vector_steps", "lanes", "weights", "line_kernel", "join_kernel")
+_SOURCES = (
+    "compiler",
+    "steps",
+    "vector_steps",
+    "lanes",
+    "weights",
+    "frontier",
+    "line_kernel",
+    "join_kernel",
+)
 _DIGEST = hashlib.sha256(
     b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES)
 ).hexdigest()[:12]

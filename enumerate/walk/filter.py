@@ -90,9 +90,17 @@ class Excess:
             clear=self._noise,
             noise=self._noise,
             kink=self._kink + nest.shifts[-1] if distance else -1,
-            falling=int(not distance and min(nest.order.vectors[-1], default=0) >= 0),
+            valley=self._valley(),
             hints=[0, 0, 0],
         )
+
+    def _valley(self) -> int:
+        """G rises with each νᵢ. For ϑ ≤ 2, the excess falls until νᵢ = x*ᵢ and never after."""
+        split, unit = self._split, self._nest.order.unit
+        if unit is None or not isinstance(split, DistanceSplit) or split.theta > 2:
+            return self._nest.table_rows
+        form = [int(j == unit) for j in range(split.optimum.m)]
+        return split.optimum.floor(form) + self._nest.shifts[unit]
 
     @cached_property
     def _kink(self) -> int:

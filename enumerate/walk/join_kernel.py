@@ -40,7 +40,6 @@ class Side(NamedTuple):
 
     left: int
     right: int
-    total_home: int  # where n stands in the cursor, if it is settled outside both sides
     capacity: int
     found: Ints  # the excess of each point, in the order found
     line: Ints  # its line
@@ -196,7 +195,7 @@ def _pair(
 ) -> None:
     """Pair every point of L with the sorted points of R."""
     level, fresh, stale = side.right - 1, True, side.left
-    cell = first_cell(loops, work, side.total_home)
+    cell = first_cell(loops, work, loops.at[loops.home[loops.variables]])
     while not work.stop[0]:
         moved = advance(loops, test, side.left, level, fresh)
         if moved < 0:

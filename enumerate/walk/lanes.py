@@ -93,6 +93,14 @@ def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
 
 
 @intrinsic
+def _floor(_: Any, a: Any) -> Any:
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        return _call(builder, "floor", _VECTOR, arguments)
+
+    return _lanes(_lanes), generate
+
+
+@intrinsic
 def _smaller(_: Any, a: Any, b: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)
@@ -148,6 +156,7 @@ load = cast(Callable[[Floats, int], Lanes], _load)
 store = cast(Callable[[Floats, int, Lanes], None], _store)
 every = cast(Callable[[float], Lanes], _every)
 fma = cast(Callable[[Lanes, Lanes, Lanes], Lanes], _fma)
+floor = cast(Callable[[Lanes], Lanes], _floor)
 smaller = cast(Callable[[Lanes, Lanes], Lanes], _smaller)
 least = cast(Callable[[Lanes], float], _least)
 load_integers = cast(Callable[[Ints, int], Lanes], _load_integers)

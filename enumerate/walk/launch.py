@@ -10,6 +10,7 @@ from maxgent.enumerate.counts import Request
 from maxgent.enumerate.walk.compiler import aligned, as_arrays
 from maxgent.enumerate.walk.filter import Excess
 from maxgent.enumerate.walk.forms import Vector
+from maxgent.enumerate.walk.frontier import frontier_for
 from maxgent.enumerate.walk.join_kernel import STRETCH, Side, count_join
 from maxgent.enumerate.walk.line_kernel import count_lines
 from maxgent.enumerate.walk.nest import Nest
@@ -57,11 +58,13 @@ class Launcher:
         nest, width, cells = self._nest, self._residues.width, 2 * len(self.sums)
         if getattr(_kept, "owner", None) is not self:
             _kept.owner, _kept.batch = self, None
-            _kept.side = self._side() if nest.order.right else None
+            _kept.room = self._side() if nest.order.right else frontier_for(nest.loops(), width)
         if _kept.batch != batch:
             _kept.tables = None
             _kept.tables, _kept.batch = self._residues.tables(batch), batch
-        flat = nest.loops(padded=True)._replace(shard_level=level, shard=shard, shards=shards)
+        flat = nest.loops(padded=bool(nest.order.right))._replace(
+            shard_level=level, shard=shard, shards=shards
+        )
         depth, unit, room = nest.depth, nest.order.unit, _FIRST_DOUBTS
         while True:
             products, sums = aligned((depth + 1) * width), aligned(cells * width)
@@ -69,11 +72,11 @@ class Launcher:
             limbs, doubts = _integers(2 * cells), _integers(1 + room * depth)
             offsets = _integers(2 * len(nest.shifts) + 4)
             work = Work(int(self._by_sum), products, sums, limbs, offsets, doubts, room, self._stop)
-            given = as_arrays(flat), as_arrays(self._test), _kept.tables, work
-            if _kept.side is None:
-                count_lines(*given, -1 if unit is None else unit)
+            given = as_arrays(flat), as_arrays(self._test), _kept.tables, work, _kept.room
+            if nest.order.right:
+                count_join(*given)
             else:
-                count_join(*given, _kept.side)
+                count_lines(*given, -1 if unit is None else unit)
             if batch or doubts[0] <= room:
                 break
             room = int(doubts[0])
@@ -85,13 +88,12 @@ class Launcher:
         return Share(points, residues, [nest.point(t) for t in cursors])
 
     def _side(self) -> Side:
-        order, width, loops = self._nest.order, self._residues.width, self._nest.loops(padded=True)
+        order, width = self._nest.order, self._residues.width
         levels = self._nest.depth - order.right
         size = _SIDE_BYTES // (8 * (2 * max(width, LANES) + levels + 6))
         return Side(
             left=order.left,
             right=order.right,
-            total_home=loops.home[loops.variables],
             capacity=size,
             found=_integers(size),
             line=_integers(size),

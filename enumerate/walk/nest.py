@@ -95,7 +95,7 @@ class Nest:
         )
 
     def loops(self, *, padded: bool = False) -> Loops:
-        """Return the nest as flat lists, with a cursor of its own. Kernels need it `padded`."""
+        """Return the nest as flat lists, with a cursor of its own. `vector_steps` needs it `padded`."""
         if padded not in self._flat:
             self._flat[padded] = self._flatten(padded)
         loops = self._flat[padded]
@@ -114,7 +114,7 @@ class Nest:
         forms, offsets = [self._forms[i] for i in numbers], [self._offsets[i] for i in numbers]
         low = [form.low + offset for form, offset in zip(forms, offsets, strict=True)]
         high = [form.high + offset for form, offset in zip(forms, offsets, strict=True)]
-        own = [self._forms[i].coefficients[levels[i]] for i in numbers] if padded else []
+        own = [self._forms[i].coefficients[levels[i]] for i in numbers if self.fits_machine]
         ends = [(low[f] - 0.5, high[f] + 0.5)[:: -1 if own[f] < 0 else 1] for f in range(len(own))]
         place = [numbers.index(j) for j in range(count)]
         left, right = self.order.left, self.order.right

@@ -103,7 +103,7 @@ class Residues:
         for low, high in ranges:
             zeros.append(size - low)
             size += high - low + 1
-        loops = nest.loops(padded=True)
+        loops = nest.loops(padded=bool(nest.order.right))
         shift = np.zeros(loops.forms, np.int64)
         for j, k in enumerate([*self._owners, len(self._segments)]):
             shift[loops.place[j]] = (zeros[k] - nest.shifts[j]) * bool(width)

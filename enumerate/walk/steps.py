@@ -21,6 +21,7 @@ class Floats(Protocol):
     """A list, an array or a pointer."""
 
     def __getitem__(self, index: int, /) -> float: ...
+    def __setitem__(self, index: int, value: float, /) -> None: ...
 
 
 class Loops(NamedTuple):
@@ -66,7 +67,7 @@ class Filter(NamedTuple):
     clear: int
     noise: int  # bounds the error of an excess
     kink: int
-    falling: int  # 1 if the true excess falls along every line of the innermost loop
+    valley: int  # on a unit line, the true excess falls up to this row and rises from the next
     hints: Ints  # where the last line had its valley and its two crossings
 
 
@@ -195,8 +196,6 @@ def inside_run(loops: Loops, test: Filter, low: int, high: int) -> tuple[int, in
         return low, high + 1, False
     level = loops.depth - 1
     at_high = excess_at(loops, test, level, high)
-    if test.falling and at_high > test.sure:
-        return low, low, at_high <= test.clear
     at_low = excess_at(loops, test, level, low)
     start, last = low, high
     if at_low > test.sure and at_high > test.sure:

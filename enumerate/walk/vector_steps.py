@@ -13,6 +13,7 @@ from numba.extending import overload
 from maxgent.enumerate.walk import steps
 from maxgent.enumerate.walk.compiler import INLINE, inlined
 from maxgent.enumerate.walk.lanes import (
+    Lanes,
     add_multiple,
     every,
     least,
@@ -24,22 +25,29 @@ from maxgent.enumerate.walk.lanes import (
 )
 from maxgent.enumerate.walk.steps import LANES
 
-_BEYOND = 2.0**55
+
+@inlined
+def narrowed(
+    bounds: tuple[Lanes, Lanes], values: Lanes, ahead: Lanes, behind: Lanes, inverse: Lanes
+) -> tuple[Lanes, Lanes]:
+    """Narrow upper bounds on −t and on t by a form. Their floors are exact.
+
+    A numerator is an exact half-integer k below 2^51 in size, so k/step is at least 1/(2·step) from
+    any integer. The two roundings move it by about |k/step|·2^-52, which is less.
+    """
+    return (
+        smaller(bounds[0], times(subtract(values, behind), inverse)),
+        smaller(bounds[1], times(subtract(ahead, values), inverse)),
+    )
 
 
 def _limits(loops: Any, level: Any) -> Any:
-    """Bound t by quotients in floats, which round to the right integer.
-
-    A numerator is an exact half-integer k below 2^51 in size, so k/step is at least 1/(2·step) from
-    any integer. The two roundings move it by less than |k/step|·2^-52, which is below that.
-    """
-    row = level * loops.forms
-    upper = lower = every(math.inf)
+    row, bounds = level * loops.forms, (every(math.inf), every(math.inf))
     for form in range(loops.first[level], loops.first[level + 1], LANES):
-        values, inverse = load_integers(loops.at, row + form), load(loops.inverse, form)
-        upper = smaller(upper, times(subtract(load(loops.ahead, form), values), inverse))
-        lower = smaller(lower, times(subtract(values, load(loops.behind, form)), inverse))
-    return -math.floor(max(least(lower), -_BEYOND)), math.floor(max(least(upper), -_BEYOND))
+        ahead, behind = load(loops.ahead, form), load(loops.behind, form)
+        values = load_integers(loops.at, row + form)
+        bounds = narrowed(bounds, values, ahead, behind, load(loops.inverse, form))
+    return -math.floor(least(bounds[0])), math.floor(least(bounds[1]))
 
 
 def _carry(loops: Any, level: Any) -> None:

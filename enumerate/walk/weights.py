@@ -94,11 +94,9 @@ def weight_at(
 
 
 @inlined
-def first_cell(loops: Loops, work: Work, home: int) -> int:
-    """Return the cell of B for the current n, which is at `home` in the cursor."""
-    if not work.by_sum:
-        return 0
-    return 2 * (loops.at[home] - loops.low[loops.place[loops.variables]])
+def first_cell(loops: Loops, work: Work, n: int) -> int:
+    """Return the cell of B for a value of n's form."""
+    return 2 * (n - loops.low[loops.place[loops.variables]]) * work.by_sum
 
 
 @inlined
