@@ -1,10 +1,11 @@
 """`hunt`: a seeded search for a counterexample to one claim."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from maxgent import running
+from maxgent.api.verify import Verification
 from maxgent.exact.errors import InputError
 from maxgent.exact.rational import Number, rational, readable
 from maxgent.result import Result, Table
@@ -63,7 +64,7 @@ class Hunt(Result):
         effort = self.effort
         if self.witness:
             title = f"{self.claim} fails. Case {effort.cases:,} of seed {self.seed}, shrunk:"
-            return [_described(self.witness, title)]
+            return _described(self.witness, title)
         rows = [
             ("cases tried", effort.cases),
             ("met the hypotheses", effort.applicable),
@@ -74,15 +75,14 @@ class Hunt(Result):
         searched = f"seed {self.seed}, m ≤ {self.max_variables}"
         title = f"No counterexample to {self.claim} turned up ({searched}). That is no proof."
         tables = [Table([(name, f"{count:,}") for name, count in rows], title=title)]
-        return tables + ([_described(self.tightest, "The tightest case:")] if self.tightest else [])
+        return tables + (_described(self.tightest, "The tightest case:") if self.tightest else [])
 
 
-def _described(trial: Trial, title: str) -> Table:
-    check = trial.check
-    sides = ("log10_actual", "log10_bound", "actual", "bound", "slack")
-    rows = [(name.replace("_", " "), str(v)) for name in sides if (v := getattr(check, name))]
-    rows += [("reason", check.reason)] * bool(check.reason)
-    return Table([*rows, ("replay", trial.command)], title=title)
+def _described(trial: Trial, title: str) -> list[Table]:
+    """Show the check as `verify` does, which ends a failure with its replay command."""
+    first, *rest = Verification((trial.check,)).tables()
+    notes = [*first.notes, *[f"Replay: {trial.command}"] * (not trial.check.replay)]
+    return [replace(first, title=title, notes=notes), *rest]
 
 
 def hunt(
@@ -92,11 +92,14 @@ def hunt(
     time_limit: Number | None = None,
     cases: Number | None = None,
     max_variables: Number = 6,
+    scheduler: str | None = None,
+    client: Any = None,
 ) -> Hunt:
     """Try to refute `claim`: on random cases, then on ones directed at the smallest slack.
 
     The search ends at the first failure, after `cases` cases, or after `time_limit` seconds (60 if
-    neither limit is given). The sequence of cases depends on `seed` and `max_variables` alone.
+    neither limit is given). The sequence of cases depends on `seed` and `max_variables` alone,
+    also on the Dask cluster of `scheduler` or `client`.
 
     >>> hunt("proposition-3.4").found
     True
@@ -107,8 +110,8 @@ def hunt(
     cases = None if cases is None else _whole(cases, "cases", 1, 10**15)
     if time_limit is None and cases is None:
         time_limit = DEFAULT_SECONDS
-    control = running.control(time_limit=time_limit)
-    effort = search(target, control, seed=seed, max_variables=max_variables, cases=cases)
+    with running.on_cluster(running.control(time_limit=time_limit), scheduler, client) as control:
+        effort = search(target, control, seed=seed, max_variables=max_variables, cases=cases)
     return Hunt(target.id, seed, max_variables, effort)
 
 

@@ -2,6 +2,8 @@
 
 from argparse import ArgumentParser
 
+from maxgent.cli import options
+
 
 def configure(parser: ArgumentParser) -> None:
     """Declare the command's options."""
@@ -14,4 +16,5 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--max-variables", metavar="M", help="the most variables of a case (default 6)"
     )
+    options.cluster(parser)
     parser.set_defaults(verb="maxgent.api.hunt:hunt")

@@ -1,17 +1,13 @@
 import pickle
 import shlex
-from concurrent.futures import Future
-from dataclasses import replace
 from fractions import Fraction
 from math import factorial, inf, prod
 
 import pytest
 
 from maxgent import InputError, Problem, hunt
-from maxgent.enumerate.control import Control
 from maxgent.verify.case import Case
 from maxgent.verify.hunt import batch
-from maxgent.verify.hunt.search import search
 from maxgent.verify.hunt.shrink import shrink
 from maxgent.verify.registry import claims, lookup
 from maxgent.verify.verdict import Verdict
@@ -119,27 +115,11 @@ def test_shrinking_drops_what_the_failure_does_not_need():
     assert (len(small.problem.rows), small.delta) in ((1, 0), (2, 0))
 
 
-class PicklingClient:
-    """Runs each task at once, but passes it and its answer through pickle as a cluster does."""
-
-    def nthreads(self):
-        return {"worker": 1}
-
-    def submit(self, function, item, pure):
-        function, item = pickle.loads(pickle.dumps((function, item)))
-        future = Future()
-        future.set_result(pickle.loads(pickle.dumps(function(item))))
-        return future
-
-    def cancel(self, futures):
-        pass
-
-
-def test_batches_give_the_same_result_elsewhere():
-    def effort(control):
-        return search(lookup("theorem-5.1"), control, seed=1, max_variables=2, cases=90)
-
-    assert effort(replace(Control(), client=PicklingClient())) == effort(Control())
+def test_a_batch_and_its_answer_pickle():
+    task = batch.Batch("theorem-5.1", 1, 0, 20, 20, inf, 2)
+    effort = pickle.loads(pickle.dumps(batch.run(pickle.loads(pickle.dumps(task)))))
+    assert effort.tightest
+    assert effort == batch.run(task)
 
 
 def test_a_hunt_that_decides_nothing_is_undecided(cli):

@@ -193,10 +193,10 @@ def _far_points(given: Record) -> Quantities:
 
 
 def _first_factor(given: Record) -> Quantities:
-    m = given["m"]
+    m: int = given["m"]
 
     def factor() -> arb:
-        quotient: arb = 2 / ((m + 1) * (arb(m) / 2).gamma())
+        quotient = arb(2) / ((arb(m) / 2).gamma() * (m + 1))
         return quotient.root(m) * (arb.pi() * m).sqrt() * (arb(1) / 12).exp()
 
     return {"the first factor": measure(factor)}

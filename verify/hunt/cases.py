@@ -10,7 +10,7 @@ from maxgent.verify.registry import Claim
 from maxgent.verify.sampling import Draws, sample
 
 RANGES = {
-    "scale": (Fraction(1, 10), Fraction(50)),
+    "scale": (Fraction(1, 100), Fraction(50)),
     "delta": (Fraction(1, 10**4), Fraction(1)),
     "eta": (Fraction(1, 100), Fraction(1)),
     "theta": (Fraction(1, 100), Fraction(2)),
@@ -58,7 +58,7 @@ def _parameter(draws: Draws, name: str) -> Fraction:
     if name == "epsilon":
         return Fraction(1, 10 ** draws.pick((1, 2, 3, 6, 9, 15, 30)))
     if name in ("scale", "zeta"):
-        return Fraction(draws.integer(1, 12), draws.pick((2, 3, 4, 10)) if draws.chance(0.7) else 4)
+        return Fraction(draws.integer(1, 12), draws.pick((2, 3, 4, 4, 4, 10, 50)))
     if name == "delta":
         return Fraction(draws.pick((0, 1, 1, 1, 2, 2, 5, 5)), 10 ** draws.integer(1, 3))
     return Fraction(draws.integer(1, 9), draws.pick((10, 10, 10, 100)))

@@ -65,6 +65,8 @@ def rounded(value: Fraction, digits: int) -> Fraction:
 
 
 def _moved(value: Fraction, draws: Draws) -> Fraction:
+    if draws.chance(0.04):
+        return Fraction(0)
     if not value or (abs(value) >= Fraction(1, 10) and draws.chance(0.5)):
         moved = value + draws.pick((1, -1)) * draws.pick(_STEPS)
     else:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import count
 from math import inf
@@ -28,14 +29,18 @@ def search(
     The sequence of cases follows from `seed`. The limits only say where it is cut.
     """
     effort = Effort()
-    for part in mapped(run, _batches(claim, control, seed, max_variables, cases), control):
-        effort += part
-        if effort.failure:
-            control.progress(f"case {effort.cases:,} fails; shrinking it")
-            return replace(effort, failure=_confirmed(claim, effort.failure))
-        least = f"; least slack {t.check.slack}" if (t := effort.tightest) else ""
-        control.progress(f"{effort.cases:,} cases, {effort.applicable:,} applicable{least}")
-    return effort
+    batches = _batches(claim, control, seed, max_variables, cases)
+    with closing(mapped(run, batches, control)) as parts:
+        for part in parts:
+            effort += part
+            if effort.failure:
+                break
+            least = f"; least slack {t.check.slack}" if (t := effort.tightest) else ""
+            control.progress(f"{effort.cases:,} cases, {effort.applicable:,} applicable{least}")
+    if effort.failure is None:
+        return effort
+    control.progress(f"case {effort.cases:,} fails; shrinking it")
+    return replace(effort, failure=_confirmed(claim, effort.failure))
 
 
 def _batches(

@@ -7,6 +7,7 @@ from fractions import Fraction
 from math import ceil, floor
 
 from maxgent.enumerate.control import Control
+from maxgent.exact.problem import Row
 from maxgent.verify.case import Case
 from maxgent.verify.hunt.cases import parameters, with_parameter
 from maxgent.verify.hunt.edits import reductions, rounded, slots
@@ -56,6 +57,10 @@ def _height(value: Fraction) -> int:
 
 def _edits(claim: Claim, case: Case) -> list[Case]:
     edits = [*reductions(case), case]
+    if problem := case.problem:
+        edits.append(
+            replace(case, problem=replace(problem, rows=tuple(map(_upright, problem.rows))))
+        )
     if "scale" in parameters(claim):
         # Dropping a part moves x*, and a failure that hangs on rounding then needs another scale.
         edits += [replace(edit, scale=scale) for edit in edits for scale in _SIMPLE_SCALES]
@@ -66,6 +71,13 @@ def _edits(claim: Claim, case: Case) -> list[Case]:
         simpler = (value for value in _simpler(slot.value) if slot.lowest <= value <= slot.highest)
         edits += map(slot.set, simpler)
     return edits
+
+
+def _upright(row: Row) -> Row:
+    """Negate an equality that has no positive term."""
+    if row.equality and max(row.coefficients) <= 0:
+        return Row(tuple(-a for a in row.coefficients), -row.bound, equality=True)
+    return row
 
 
 def _simpler(value: Fraction) -> list[Fraction]:
