@@ -1,7 +1,5 @@
 """Run the command line as `python -m maxgent`."""
 
-import sys
+from maxgent.cli import run
 
-from maxgent.cli import main
-
-sys.exit(main())
+run()

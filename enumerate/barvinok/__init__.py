@@ -12,9 +12,9 @@ from maxgent.enumerate.barvinok.program import cardinalities, installed
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.orthants import MOST_VARIABLES, orthants, sampled_cost
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.sides import Sides, assemble
-from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.errors import InputError
 from maxgent.exact.split import DistanceSplit, EntropySplit
 

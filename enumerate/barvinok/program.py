@@ -14,7 +14,7 @@ from importlib import metadata
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from maxgent.enumerate.stopwatch import Stopwatch
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.exact.errors import Undecided
 from maxgent.exact.rational import parse_integer
 

@@ -11,8 +11,8 @@ from maxgent.enumerate.mode.bound import Bound
 from maxgent.enumerate.mode.lattice import Box, Forms
 from maxgent.enumerate.mode.relaxation import Relaxation
 from maxgent.enumerate.mode.ties import all_tie, compare
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.region import Region
-from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.balls import FIRST_BITS, precision
 from maxgent.exact.entropy import log_realizations
 

@@ -6,14 +6,13 @@ from math import inf, log2
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.orthants import orthants, sampled_cost
-from maxgent.enumerate.progress import duration
+from maxgent.enumerate.progress import Stopwatch, duration
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.series.job import MOST_BYTES, Job, size, within_memory
 from maxgent.enumerate.series.ranges import sum_range
 from maxgent.enumerate.series.routes import cheapest_route
 from maxgent.enumerate.sides import Sides, assemble
-from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.errors import InputError
 from maxgent.exact.split import DistanceSplit, EntropySplit
 

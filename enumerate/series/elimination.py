@@ -10,6 +10,7 @@ from functools import partial
 
 from flint import fmpz
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.series.job import Job, Route
 from maxgent.enumerate.series.laurent import product_seconds, terms
 from maxgent.enumerate.series.nodes import Builder, Node
@@ -17,7 +18,6 @@ from maxgent.enumerate.series.pools import factorial_bits
 from maxgent.enumerate.series.system import system_of
 from maxgent.enumerate.series.tables import Table, leaf_table, paired, swept
 from maxgent.enumerate.series.trees import best_tree
-from maxgent.enumerate.stopwatch import Stopwatch
 
 _WORTH_A_SEARCH = 3.0
 

@@ -11,11 +11,11 @@ from dataclasses import replace
 from functools import partial
 from math import prod
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
 from maxgent.enumerate.series.ranges import binding_rows, edges_of, needed_edges
-from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_BANDS = 60
 

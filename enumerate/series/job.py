@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import inf
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.series.ranges import Row, binding_rows, sum_range
-from maxgent.enumerate.stopwatch import Stopwatch
 
 MOST_BYTES = 2e9
 

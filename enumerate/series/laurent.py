@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from flint import fmpz, fmpz_poly
 
-from maxgent.enumerate.stopwatch import Stopwatch
+from maxgent.enumerate.progress import Stopwatch
 
 Laurent: TypeAlias = tuple[int, fmpz_poly]
 """(k, p) stands for tᵏ·p(t). A plain tuple, since tables hold millions of them."""

@@ -13,9 +13,9 @@ from operator import ge
 
 from gmpy2 import mpz
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
 from maxgent.enumerate.series.ranges import Row, edges_of, needed_edges
-from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_ROWS = 6
 

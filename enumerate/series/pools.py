@@ -6,6 +6,7 @@ from math import lgamma, log, log2
 
 from flint import fmpz, fmpz_poly
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
 from maxgent.enumerate.series.job import size, within_memory
@@ -18,7 +19,6 @@ from maxgent.enumerate.series.laurent import (
     storage_bytes,
 )
 from maxgent.enumerate.series.ranges import binding_rows
-from maxgent.enumerate.stopwatch import Stopwatch
 
 
 @dataclass(frozen=True)

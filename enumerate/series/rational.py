@@ -8,10 +8,10 @@ from math import log2
 
 from flint import fmpz_poly
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
 from maxgent.enumerate.series.laurent import addition_seconds, storage_bytes
 from maxgent.enumerate.series.ranges import Row
-from maxgent.enumerate.stopwatch import Stopwatch
 
 _MOST_TERMS = 2000
 

@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from flint import fmpz
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.series.laurent import (
     Laurent,
     add,
@@ -21,7 +22,6 @@ from maxgent.enumerate.series.laurent import (
 )
 from maxgent.enumerate.series.nodes import Builder, Node
 from maxgent.enumerate.series.system import Span
-from maxgent.enumerate.stopwatch import Stopwatch
 
 State: TypeAlias = tuple[int, ...]
 Table: TypeAlias = dict[State, Laurent]

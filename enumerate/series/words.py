@@ -14,6 +14,7 @@ from math import ceil, floor, gcd, log2
 from flint import fmpz_poly
 from gmpy2 import divexact, mpz
 
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.series.job import Job, Route, size, within_memory
 from maxgent.enumerate.series.laurent import (
     Laurent,
@@ -23,7 +24,6 @@ from maxgent.enumerate.series.laurent import (
     total,
 )
 from maxgent.enumerate.series.ranges import Edge, Row, needed_edges
-from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.exact.entropy import realizations
 
 _MOST_STREAMS = 1000

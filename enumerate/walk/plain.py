@@ -10,7 +10,7 @@ import gmpy2
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
-from maxgent.enumerate.progress import Clock
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.snapshot import Cell, Sharding, Snapshot
 from maxgent.enumerate.tasks import mapped
 from maxgent.enumerate.walk.forms import Vector
@@ -27,7 +27,7 @@ def count(request: Request, plan: Plan, control: Control, start: Snapshot | None
     """Count run by run, in the shards that `start` lacks."""
     start, store = start or Snapshot({}), control.checkpoint
     sharding, done, seen = start.sharding or cut(plan), start.done, 0
-    totals, clock = Totals(request, start.totals), Clock("walk", control)
+    totals, stopwatch = Totals(request, start.totals), Stopwatch(control, "walk")
     most = max(1, min(plan.points, 1e300) / sharding.shards)
 
     def passed(points: int = 0) -> None:
@@ -35,7 +35,7 @@ def count(request: Request, plan: Plan, control: Control, start: Snapshot | None
         seen += points
         saver.tick()
         part = 0.99 * min(seen, most) / most
-        clock.tick((done + part) / sharding.shards)
+        stopwatch.tick((done + part) / sharding.shards)
 
     job = partial(_shard, request, plan.nest, sharding, None if control.client else passed)
     with (

@@ -16,7 +16,7 @@ from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
-from typing import Any
+from typing import Any, NoReturn
 
 from maxgent.cli.completion import SHELLS, PrintCompletion
 from maxgent.exact.errors import MaxgentError
@@ -36,6 +36,7 @@ COMMANDS = (
     "fixtures",
     "export",
 )
+_INTERRUPTED = 130
 
 
 class _Parser(ArgumentParser):
@@ -69,6 +70,15 @@ def build_parser() -> ArgumentParser:
     return parser
 
 
+def run() -> NoReturn:
+    """Run the command that this process was given, and end the process."""
+    status = main()
+    if status == _INTERRUPTED:
+        # A thread may still be compiling, and an orderly exit would free LLVM under it.
+        os._exit(status)
+    sys.exit(status)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
     if sys.stdout is None:
@@ -83,7 +93,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MaxgentError as error:
         return _stop(error.exit_status, str(error))
     except KeyboardInterrupt:
-        return _stop(130, "interrupted")
+        return _stop(_INTERRUPTED, "interrupted")
     except BrokenPipeError:
         return 141
     except OSError as error:

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 from small_regions import dice, region, regions, table
 
 from maxgent.enumerate.control import Control
+from maxgent.enumerate.progress import Stopwatch
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.series import elimination, laurent, trees, words
 from maxgent.enumerate.series.job import Job
 from maxgent.enumerate.series.nodes import Builder
 from maxgent.enumerate.series.routes import routes
 from maxgent.enumerate.series.system import system_of
-from maxgent.enumerate.stopwatch import Stopwatch
 from maxgent.enumerate.tolerance import region_of
 from maxgent.exact.problem import Problem
 

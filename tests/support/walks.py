@@ -1,0 +1,37 @@
+"""Walks with chosen loops and shards, and a store that stays in memory."""
+
+from fractions import Fraction
+
+from maxgent.enumerate.counts import Request
+from maxgent.enumerate.snapshot import Sharding
+from maxgent.enumerate.tolerance import region_of
+from maxgent.enumerate.walk.forms import shape_of
+from maxgent.exact.optimum import maximize
+from maxgent.exact.problem import Problem
+
+HUGE = f"{2**64 + 1}x + {2**64 + 3}y + {2**64 + 5}z + {2**64 + 7}w <= {2**64 * 60}"
+"""No kernel holds these coefficients. The points are those with x + y + z + w ≤ 59."""
+
+
+def request_of(text, kind=None, level=None, **options):
+    problem = Problem.from_text(text)
+    split = kind and kind(maximize(problem), Fraction(level))
+    return Request(region_of(problem, 0), split, **options)
+
+
+def by_axes(request, level, shards, join=(0, 0)):
+    """Shard a region of full dimension along its variables, from the origin."""
+    m = len(request.region.variables)
+    assert len(shape_of(request.region).basis) == m
+    axes = [tuple(int(i == j) for j in range(m)) for i in range(-1, m)]
+    return Sharding((0,) * m, tuple(axes), level, shards, join)
+
+
+class Memory:
+    """A store that remembers every snapshot."""
+
+    def __init__(self, found=None):
+        self.found, self.saved = found, []
+
+    def save(self, snapshot):
+        self.saved.append(snapshot)
