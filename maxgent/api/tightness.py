@@ -162,6 +162,8 @@ def tightness(
     width: Number = 2,
     time_limit: Number | None = None,
     threads: int | None = None,
+    scheduler: str | None = None,
+    client: Any = None,
 ) -> Tightness:
     """Share the slack of Theorem 4.1 (`eta`) or 5.1 (`theta`) among the steps of its proof.
 
@@ -209,11 +211,14 @@ def tightness(
     splits = [*((e, None) for e in each_eta), *((None, t) for t in each_theta)]
     cases = [replace(first, delta=d, eta=e, theta=t) for d, (e, t) in product(each_delta, splits)]
     control = running.control(time_limit=time_limit, width=width, threads=threads)
+    removed = maximize(loaded).removed
+    with running.on_cluster(control, scheduler, client) as control:
+        series = analyse(cases, each_scale, control)
     fields = (
         excerpt(loaded.to_text(one_line=True) if name == "-" else name, 120),
         "4.1" if each_eta else "5.1",
-        maximize(loaded).removed,
-        analyse(cases, each_scale, control),
+        removed,
+        series,
     )
     result = Tightness(*fields)
     for file, write in writers:

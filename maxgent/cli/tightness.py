@@ -31,3 +31,4 @@ def configure(parser: ArgumentParser) -> None:
         "--width", metavar="FACTOR", help="enclose #B to this factor, if not counted (default 2)"
     )
     options.running(parser)
+    options.cluster(parser)

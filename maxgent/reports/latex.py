@@ -1,9 +1,13 @@
 """Tables for a LaTeX document. They need no package, and every cell stays text."""
 
+import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from maxgent.result import Table
+
+_LINE = 86
+"""About the characters in a line of the article class, with 3 between two columns."""
 
 _LOWER_GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi mathrm{o} pi rho "
@@ -50,12 +54,26 @@ def escape(text: str) -> str:
     \textbackslash{}x\_1 $\le$ 5\%
     """
     letters = unicodedata.normalize("NFC", text)
+    letters = re.sub(r"(?<![^ \[])-(?=\d)", "−", letters)
     return "".join(_ESCAPES.get(c, c if c.isprintable() else " ") for c in letters)
 
 
 def to_latex(tables: Iterable[Table]) -> str:
     r"""Write one `table` environment for each table, to be read with \input."""
-    return "\n".join(map(_environment, tables))
+    return "\n".join(_environment(part) for table in tables for part in _parts(table))
+
+
+def _parts(table: Table) -> Iterator[Table]:
+    """Cut a table that would pass the margin. Each part repeats the first column."""
+    first, *others = zip(table.header, *table.rows, strict=True)
+    groups = [[first]]
+    for column in others:
+        if sum(max(map(len, cells)) + 3 for cells in [*groups[-1], column]) > _LINE:
+            groups.append([first])
+        groups[-1].append(column)
+    for index, group in enumerate(groups):
+        header, *rows = zip(*group, strict=True)
+        yield Table(rows, header, table.title + " (continued)" * bool(index), table.notes)
 
 
 def _environment(table: Table) -> str:

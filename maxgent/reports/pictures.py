@@ -14,7 +14,7 @@ from maxgent.reports.figures import styled
 from maxgent.verify.tightness.analysis import Analysis
 from maxgent.verify.tightness.plane import plane
 
-_HEIGHT = 3.6
+_HEIGHT = 3.9
 
 
 @dataclass(frozen=True)

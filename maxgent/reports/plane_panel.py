@@ -20,7 +20,9 @@ def draw(axes: Axes, plane: Plane) -> None:
     optimum = plane.case.optimum
     places = np.array(list(plane.cells), dtype=float)
     weights, in_a = (np.array(column) for column in zip(*plane.cells.values(), strict=True))
-    lines = max(len(set(column)) for column in places.T)
+    few, many = sorted(len(set(column)) for column in places.T)
+    # Dots too small to be seen one by one overlap, since gaps between them would show as stripes.
+    size = max(min(_PANEL_POINTS / many, 9), min(1.5 * _PANEL_POINTS / few, 2.5))
     for side, name, palette in ((~in_a, "B", "Oranges"), (in_a, "A", "Blues")):
         if not side.any():
             continue
@@ -28,7 +30,7 @@ def draw(axes: Axes, plane: Plane) -> None:
             places[side, 0],
             places[side, 1],
             c=weights[side],
-            s=min(max(_PANEL_POINTS / lines, 1.2), 9) ** 2,
+            s=size**2,
             cmap=ListedColormap(colormaps[palette](np.linspace(0.25, 0.95, 128))),
             norm=Normalize(),
             linewidths=0,

@@ -86,6 +86,8 @@ def _one_series(axes: Axes, series: Series, rows: Sequence[Row], theorem: str) -
         epsilon = series.thresholds.epsilon
         level = log10(epsilon.denominator) - log10(epsilon.numerator)
         axes.axhline(level, color="black", linewidth=0.7, label="1/ε")
+        if (true := series.thresholds.true) and true.lower < true.upper <= last:
+            axes.axvspan(true.lower, true.upper, color=GREEN, alpha=0.15, linewidth=0)
     for scale, label, colour, line in marks:
         if scale in near:
             axes.axvline(scale, color=colour, linestyle=line, linewidth=1.1, label=label)

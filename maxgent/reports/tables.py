@@ -50,9 +50,8 @@ def ratios(analysis: Analysis) -> Table:
         bound, slack = _show(row.log10_bound, 6), _show(row.log10_slack, 6)
         rows.append([*values, _truth(row), bound, slack, row.method])
         for note in row.notes:
-            places[note].append(", ".join(values))
-    names = ", ".join(SYMBOLS[name] for name in swept)
-    notes = [f"At {names} {'; '.join(where)}: {note}." for note, where in places.items()]
+            places[note].append(setting(row, swept))
+    notes = [f"At {'; '.join(where)}: {note}." for note, where in places.items()]
     if any(row.log10_bound and row.log10_bound.upper <= 0 for row in analysis.rows):
         notes.append("A bound below 0 is vacuous: it does not show that #ν* exceeds #B.")
     if analysis.removed:
@@ -125,9 +124,9 @@ def growth(analysis: Analysis) -> Table:
             cells = law.exponent.show(6), _short(law.power), f"a = {law.formula}, as c → ∞"
             rows.append([*_group(analysis, series), "bound", *cells])
         if (fit := series.fit) is not None:
-            basis = f"a fit to {fit.scales} scales, off by up to {fit.log10_residual:.2g} in log10"
+            basis = f"{fit.scales} scales, residual {fit.log10_residual:.2g}"
             if fit.scales == UNKNOWNS:
-                basis = f"a fit through just {fit.scales} scales"
+                basis = f"just {fit.scales} scales"
             cells = f"{fit.exponent:.4g}", f"{fit.power:.3g}", f"{basis}; not proved"
             rows.append([*_group(analysis, series), "truth (fit)", *cells])
     table = Table(rows, ["", "a", "p", ""], "Growth with the scale c, as K·c^p·exp(a·c)")

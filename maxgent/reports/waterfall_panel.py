@@ -1,8 +1,11 @@
 """A ledger as a waterfall, from the truth down to the bound."""
 
+from math import ceil
+
 from matplotlib.axes import Axes
 from matplotlib.patches import Patch
 
+from maxgent.exact.enclosure import Enclosure
 from maxgent.reports.figures import BLUE, GREEN, GREY, ORANGE, RED
 from maxgent.verify.tightness.ledger import Loss
 from maxgent.verify.tightness.rows import Row
@@ -13,20 +16,21 @@ _SIDES = {GREEN: "bounding #ν* from below", RED: "bounding #B from above"}
 
 def draw(axes: Axes, row: Row) -> None:
     """Draw a row that has a ledger. Each bar starts where the one above it ends."""
-    level = truth = float(row.log10_actual or 0)
+    assert row.log10_actual is not None
+    assert row.log10_bound is not None
+    level = truth = float(row.log10_actual)
     labels, colour = ["truth"], GREEN
-    _end(axes, 0, truth, BLUE)
+    _end(axes, 0, row.log10_actual, BLUE)
     for line, loss in enumerate(row.ledger, 1):
         colour = RED if STIRLING_B in loss.steps else colour
         lost = float(loss.log10_loss)
         axes.vlines(level, line - 1, line, color=GREY, linewidth=0.5)
         axes.barh(line, -lost, 0.62, level, color=colour, edgecolor=colour, linewidth=0.6)
-        shown = f"{lost:.2f}" if abs(lost) >= 0.005 else "≈ 0"
-        _write(axes, shown, max(level, level - lost), line)
+        _write(axes, loss.log10_loss, max(level, level - lost), line)
         labels.append(_label(loss))
         level -= lost
     axes.vlines(level, len(labels) - 1, len(labels), color=GREY, linewidth=0.5)
-    _end(axes, len(labels), level, ORANGE)
+    _end(axes, len(labels), row.log10_bound, ORANGE)
     axes.set_yticks(range(len(labels) + 1), [*labels, "bound"])
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
@@ -37,21 +41,24 @@ def draw(axes: Axes, row: Row) -> None:
         xlabel="log₁₀ of #ν*/#B",
     )
     handles = [Patch(color=colour, label=label) for colour, label in _SIDES.items()]
-    axes.legend(handles=handles, loc="lower right", fontsize=8, handlelength=1)
+    axes.legend(handles=handles, loc="upper right", bbox_to_anchor=(1, -0.17), ncols=2, fontsize=8)
 
 
-def _end(axes: Axes, line: int, level: float, colour: str) -> None:
-    axes.plot([level], [line], "D", color=colour, markersize=5)
-    _write(axes, f"{level:.2f}", level, line)
+def _end(axes: Axes, line: int, level: Enclosure, colour: str) -> None:
+    axes.plot([float(level.lower), float(level.upper)], [line, line], color=colour, linewidth=1)
+    axes.plot([float(level)], [line], "D", color=colour, markersize=5)
+    _write(axes, level, float(level.upper), line)
 
 
-def _write(axes: Axes, text: str, x: float, line: int) -> None:
-    shown = text.replace("-", "−")
-    axes.annotate(shown, (x, line), (5, 0), textcoords="offset points", va="center", fontsize=8)
+def _write(axes: Axes, value: Enclosure, x: float, line: int) -> None:
+    shown = f"{float(value):.2f}".replace("-", "−") if abs(float(value)) >= 0.005 else "≈ 0"
+    if value.width >= 0.01:
+        shown += f" ± {ceil(value.width * 50) / 100:.2f}"
+    axes.annotate(shown, (x, line), (6, 0), textcoords="offset points", va="center", fontsize=8)
 
 
 def _label(loss: Loss) -> str:
     first, *rest = loss.steps
     if not rest:
         return f"{first.title}, {first.source}"
-    return f"{len(loss.steps)} steps, up to {rest[-1].title}"
+    return f"{first.title} + {len(rest)} more"

@@ -39,7 +39,7 @@ def plane(analysis: Analysis) -> Plane | None:
     ]
     if axes is None or not sized:
         return None
-    size, case = min(sized, key=lambda pair: abs(log(pair[0] / _CLEAR_POINTS)))
+    size, case = min(reversed(sized), key=lambda pair: abs(log(pair[0] / _CLEAR_POINTS)))
     cells: dict[tuple[int, int], tuple[float, bool]] = {}
     for nu, in_a in points(theorems.request(case)):
         weight = (lgamma(sum(nu) + 1) - sum(lgamma(count + 1) for count in nu)) / log(10)

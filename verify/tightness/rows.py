@@ -16,7 +16,7 @@ from maxgent.verify.case import Case
 from maxgent.verify.tightness import chains, theorems
 from maxgent.verify.tightness.ledger import Loss, difference, log10, losses
 
-_QUICK_SECONDS = 1
+_QUICK_SECONDS = 4
 
 
 @dataclass(frozen=True)
