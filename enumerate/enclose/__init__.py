@@ -1,13 +1,13 @@
 """Proved bounds on realizations that tighten with time, at sizes that no exact count reaches."""
 
 from collections.abc import Iterator
+from decimal import Decimal
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request, Tally
 from maxgent.enumerate.propagation import tightened
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import InputError
-from maxgent.exact.rational import spell
 
 LARGEST_SUM = 10**12
 
@@ -22,8 +22,13 @@ def refinements(request: Request, control: Control) -> Iterator[Counts]:
     if region is None or not region.variables:
         yield _trivial(request)
         return
-    if region.n2 > LARGEST_SUM:
-        raise InputError(f"method=enclose takes sums up to 10^12, not n={spell(region.n2)[:40]}")
+    m = len(region.variables)
+    # The second limit keeps the sum of all entries exact in floats.
+    if region.n2 > LARGEST_SUM or m * region.n2 > 1000 * LARGEST_SUM:
+        raise InputError(
+            f"n={Decimal(region.n2):.3e} and m={m}: enclosures take n up to 10^12, "
+            "and m·n up to 10^15"
+        )
 
     # The kernels bring in numba.
     from maxgent.enumerate.enclose.sides import refine

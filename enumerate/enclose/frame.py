@@ -3,24 +3,19 @@
 Floats steer the choice. The change of coordinates itself is exact, and one to one on integers.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import isqrt, sqrt
-from operator import mul
-from typing import TypeAlias, cast
 
 import numpy as np
-from flint import fmpq_mat, fmpz_mat
 
 from maxgent.enumerate.enclose.compiler import Floats
+from maxgent.enumerate.enclose.lattice import Metric, Vector, dot, eliminate, towards
 from maxgent.enumerate.propagation import extent, terms_of
 from maxgent.enumerate.region import Band, Region
 
-Vector: TypeAlias = Sequence[int]
-
 _EXACT = 2**50
 _UNIT = 2**48
-"""The length, in the metric of `_Metric`, of one standard deviation."""
+"""The length, in the metric of `Metric`, of one standard deviation."""
 _BINDING, _NEAR = 1, 4
 """Standard deviations from the peak within which a wall holds it back, and cuts into its weight."""
 
@@ -55,7 +50,7 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
     """
     m = len(peak)
     centre = [round(x) for x in peak.tolist()]
-    metric = _Metric(
+    metric = Metric(
         [[_UNIT // isqrt(x + 1) * (i == j) for j in range(m)] for i, x in enumerate(centre)]
     )
     origin: Vector = centre
@@ -63,8 +58,8 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
     conditions = region.conditions()
     for band in conditions:
         if band.lower is not None and band.lower == band.upper:
-            pivot, free = _eliminate(band.coefficients, free, metric)
-            origin = _reduce(origin, band.coefficients, pivot, band.lower)
+            pivot, free = eliminate(band.coefficients, free, metric)
+            origin = towards(origin, band.coefficients, pivot, band.lower)
             if not band.holds(origin):
                 return None
 
@@ -77,11 +72,11 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
     fitted: list[Vector] = []
     for place, band in enumerate(near + far):
         a = band.coefficients
-        pivot, rest = _eliminate(a, free, metric)
+        pivot, rest = eliminate(a, free, metric)
         if pivot is None:
             continue
         (pivot,) = metric.shortened([pivot], rest)
-        aligned = [*(_reduce(v, a, pivot, 0) for v in fitted), pivot]
+        aligned = [*(towards(v, a, pivot, 0) for v in fitted), pivot]
         if place >= len(near):
             before = metric.longest([*metric.shortened(fitted, free), *free])
             if 2 * metric.longest([*metric.shortened(aligned, rest), *rest]) <= 3 * before:
@@ -90,12 +85,12 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
         slack = _slack(band, centre)
         coarse = metric.longest(rest) > max(4 * metric.longest(free), _UNIT**2)
         # The way to the wall along the pivot, in standard deviations, against the shortest way.
-        detour = metric.longest([pivot]) * slack**2 // (_dot(a, pivot) * _UNIT) ** 2
+        detour = metric.longest([pivot]) * slack**2 // (dot(a, pivot) * _UNIT) ** 2
         if not coarse and detour <= max(1, 16 * m * _distance(band, centre) ** 2):
             fitted, free = aligned, rest
         else:
             # The wall's own lattice does not suit: run nearly along it instead.
-            metric = _Metric([*metric.rows, [_UNIT * entry // slack for entry in a]])
+            metric = Metric([*metric.rows, [_UNIT * entry // slack for entry in a]])
             free = metric.reduced(free)
     basis = [*metric.shortened(fitted, free), *free]
     (shift,) = metric.shortened([[a - b for a, b in zip(origin, centre, strict=True)]], basis)
@@ -103,59 +98,8 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
     return _frame(region, origin, basis, metric) or plain_frame(region)
 
 
-class _Metric:
-    """The length |rows·v|, in which a step of a standard deviation is about `_UNIT` long."""
-
-    def __init__(self, rows: Sequence[Vector]) -> None:
-        self.rows = rows
-        self._embedding = fmpz_mat(rows).transpose()
-
-    def longest(self, vectors: Sequence[Vector]) -> int:
-        """Return the largest squared length."""
-        if not vectors:
-            return 0
-        images = fmpz_mat(vectors) * self._embedding
-        gram = images * images.transpose()
-        return max(int(gram[k, k]) for k in range(len(vectors)))
-
-    def reduced(self, vectors: list[Vector]) -> list[Vector]:
-        """Return a basis of short vectors for the same lattice."""
-        if len(vectors) < 2:
-            return vectors
-        matrix = fmpz_mat(vectors)
-        _, change = (matrix * self._embedding).lll(True)
-        return _vectors(change * matrix)
-
-    def coordinates(self, basis: Sequence[Vector]) -> tuple[list[Vector], int]:
-        """Return the forms that give a projection's coordinates, and their denominator."""
-        images = fmpz_mat(basis) * self._embedding
-        exact = (images * images.transpose()).solve(images * self._embedding.transpose())
-        forms, denominator = cast(fmpq_mat, exact).numer_denom()
-        return _vectors(forms), int(denominator)
-
-    def shortened(self, vectors: list[Vector], basis: Sequence[Vector]) -> list[Vector]:
-        """Take from each vector a nearby point of the lattice of `basis`."""
-        if not vectors or not basis:
-            return vectors
-        forms, denominator = self.coordinates(basis)
-        near = [[_nearest(_dot(form, v), denominator) for form in forms] for v in vectors]
-        return _vectors(fmpz_mat(vectors) - fmpz_mat(near) * fmpz_mat(basis))
-
-
-def _vectors(matrix: fmpz_mat) -> list[Vector]:
-    return [[int(entry) for entry in row] for row in matrix.tolist()]
-
-
-def _nearest(numerator: int, denominator: int) -> int:
-    return (2 * numerator + denominator) // (2 * denominator)
-
-
-def _dot(a: Vector, b: Vector) -> int:
-    return sum(map(mul, a, b))
-
-
 def _slack(band: Band, point: Vector) -> int:
-    value = _dot(band.coefficients, point)
+    value = dot(band.coefficients, point)
     ends = [abs(end - value) for end in (band.lower, band.upper) if end is not None]
     return min(ends) + max(map(abs, band.coefficients))
 
@@ -166,31 +110,7 @@ def _distance(band: Band, point: Vector) -> float:
     return sqrt(_slack(band, point) ** 2 / variance)
 
 
-def _reduce(vector: Vector, a: Vector, pivot: Vector | None, target: int) -> Vector:
-    """Add the multiple of `pivot` that brings a·vector nearest to `target`."""
-    if pivot is None:
-        return vector
-    times = _nearest(target - _dot(a, vector), _dot(a, pivot))
-    return [entry + times * change for entry, change in zip(vector, pivot, strict=True)]
-
-
-def _eliminate(
-    a: Vector, vectors: list[Vector], metric: _Metric
-) -> tuple[Vector | None, list[Vector]]:
-    """Run Euclid's algorithm until at most one vector of the basis changes the form `a`."""
-    rest = [v for v in vectors if not _dot(a, v)]
-    moving = [v for v in vectors if _dot(a, v)]
-    if not moving:
-        return None, vectors
-    while len(moving) > 1:
-        pivot, *others = sorted(moving, key=lambda v: abs(_dot(a, v)))
-        others = [_reduce(v, a, pivot, 0) for v in others]
-        rest += [v for v in others if not _dot(a, v)]
-        moving = [pivot, *(v for v in others if _dot(a, v))]
-    return moving[0], metric.reduced(rest)
-
-
-def _frame(region: Region, origin: Vector, basis: list[Vector], metric: _Metric) -> Frame | None:
+def _frame(region: Region, origin: Vector, basis: list[Vector], metric: Metric) -> Frame | None:
     """Write the region in ν = origin + Σ yₖ·basis[k], unless floats cannot hold that exactly."""
     m = len(origin)
     lo, hi = [0] * m, [0] * m
@@ -198,12 +118,14 @@ def _frame(region: Region, origin: Vector, basis: list[Vector], metric: _Metric)
         forms, denominator = metric.coordinates(basis)
         for k, form in enumerate(forms):
             least, most = extent(terms_of(form), region.lower, region.upper)
-            lo[k] = (least - _dot(form, origin)) // denominator
-            hi[k] = (most - _dot(form, origin)) // denominator
+            lo[k] = (least - dot(form, origin)) // denominator
+            hi[k] = (most - dot(form, origin)) // denominator
+    if _size([1] * m, 0, lo, hi) >= _EXACT:
+        return None
     rows = []
     for r, band in enumerate(region.conditions()):
-        form = [_dot(band.coefficients, v) for v in basis] + [0] * (m - len(basis))
-        offset = _dot(band.coefficients, origin)
+        form = [dot(band.coefficients, v) for v in basis] + [0] * (m - len(basis))
+        offset = dot(band.coefficients, origin)
         if r <= m and _size(form, offset, lo, hi) >= _EXACT:
             return None
         rows.append(_row(form, offset, band, lo, hi))
@@ -219,7 +141,7 @@ def _row(form: Vector, offset: int, band: Band, lo: Vector, hi: Vector) -> list[
     bits = (_size(form, offset, lo, hi) // _EXACT).bit_length()
     # Each coefficient, the offset and each limit lose less than 1.
     error = _size([1] * len(form), 2, lo, hi) if bits else 0
-    # The forms stay within ±1.5·_EXACT, so a limit past twice that acts as it would there.
+    # A form stays within ±(_EXACT + error), so a limit past `far` acts as it would there.
     far = 2 * _EXACT
     low = -far if band.lower is None else min(max(band.lower >> bits, -far), far)
     high = far if band.upper is None else min(max(band.upper >> bits, -far), far)

@@ -10,7 +10,7 @@ from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts
 from maxgent.enumerate.enclose.frontier import Rule, round_effort
 from maxgent.enumerate.enclose.hoeffding import far_from_optimum
-from maxgent.enumerate.enclose.interval import UNKNOWN, Interval
+from maxgent.enumerate.enclose.interval import EMPTY, UNKNOWN, Interval
 from maxgent.enumerate.enclose.level import ABOVE, BELOW
 from maxgent.enumerate.enclose.union import EVERY_POINT, Union
 from maxgent.enumerate.orthants import orthants
@@ -32,6 +32,9 @@ def refine(region: Region, split: Split | None, control: Control) -> Iterator[Co
         deadline = time.monotonic() + (inf if control.time_limit is None else control.time_limit)
         if isinstance(split, DistanceSplit):
             known["b"] = far_from_optimum(region, split)
+        elif split is not None and (split.eta >= 1 or split.optimum.m == 1):
+            # The level is at most 0, and G is never negative.
+            known["b"] = EMPTY
         elif split is not None:
             unions["b"].step()
         due = 0.0

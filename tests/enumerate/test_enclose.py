@@ -124,6 +124,10 @@ def test_ties_and_empty_sets_are_settled(problem, split, a, b):
     assert max(check(request_for(problem, **split), logs(a + b, a, b)).values()) < 1e-8
 
 
+def test_one_variable_has_no_entropy_to_lose():
+    assert next(refinements(request_for("x <= 999999", eta="1/2"), ONE_THREAD)).b.empty
+
+
 def test_a_sublattice_that_misses_a_large_region_is_proved_empty():
     request = request_for("x + y + 2z = 2000001; x - y + 4w = 1000; w <= 100000")
     assert list(refinements(request, ONE_THREAD))[-1].all.empty
