@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from importlib import import_module
 from time import monotonic
+from types import ModuleType
 
 from maxgent.enumerate import walk
 from maxgent.enumerate.control import Control
@@ -26,7 +27,8 @@ ENCLOSE_WIDTH = 1.01
 """…and those of `count`, with no width given either, once they are this tight."""
 
 _SMALL_BOX = 3000
-_WORTH_A_JOIN = 1.5
+_SUBTRACTION = "walk+series"
+_WORTH_COMPARING = 2.5
 _WORTH_WAITING = 15
 
 
@@ -55,16 +57,25 @@ def exact_seconds(request: Request, control: Control | None = None) -> float:
 
 def estimates(request: Request, control: Control, *, every: bool = False) -> dict[str, float]:
     """Estimate each exact method; unless `every`, only those that might be the cheapest."""
-    region = request.region
-    if not request.points_only and _largest_sum(request) > MOST_SUM:
+    if _past_limit(request):
         return {"walk": math.inf}
+    region = request.region
     box = math.prod(high - low + 1 for low, high in zip(region.lower, region.upper, strict=True))
-    found = {}
-    if every or (box > _SMALL_BOX and not _asks_for_walk(control)):
-        for name in EXACT_METHODS[1:]:
-            found[name] = float(import_module(f"maxgent.enumerate.{name}").seconds(request))
-    joins = min(found.values(), default=math.inf) > _WORTH_A_JOIN
-    return {"walk": walk.seconds(request, control, joins=joins), **found}
+    # Under a split the walk is usually best, so the others are asked only if it is slow.
+    if not every and (box <= _SMALL_BOX or request.split is not None):
+        alone = walk.seconds(request, control)
+        if alone <= _WORTH_COMPARING:
+            return {"walk": alone}
+    found = {name: float(_module(name).seconds(request)) for name in EXACT_METHODS[1:]}
+    joins = min(found.values()) > _WORTH_COMPARING
+    found["walk"] = walk.seconds(request, control, joins=joins or request.split is not None)
+    if not every and (best := min(found.values())) > _WORTH_COMPARING:
+        found[_SUBTRACTION] = _module(_SUBTRACTION).seconds(request, control, best)
+    return found
+
+
+def _module(method: str) -> ModuleType:
+    return import_module(f"maxgent.enumerate.{'subtraction' if method == _SUBTRACTION else method}")
 
 
 def _counts(request: Request, control: Control, method: str, patience: float) -> Iterator[Counts]:
@@ -98,13 +109,13 @@ def _counts(request: Request, control: Control, method: str, patience: float) ->
 
 
 def _exact(request: Request, control: Control, method: str) -> Counts:
-    if not request.points_only and method != "barvinok" and _largest_sum(request) > MOST_SUM:
+    if method != "barvinok" and _past_limit(request):
         raise InputError(
             f"{_cost(request, method, math.inf)}; use --points-only or --method enclose"
         )
     if method == "walk" and (seconds := walk.seconds(request, control)) > _WORTH_WAITING:
         control.note(f"the walk should take about {duration(seconds)}")
-    counts: Counts = import_module(f"maxgent.enumerate.{method}").count(request, control)
+    counts: Counts = _module(method).count(request, control)
     return counts
 
 
@@ -128,13 +139,13 @@ def _enclosures_instead(request: Request, control: Control, cause: str) -> Itera
 
 
 def _cost(request: Request, method: str, seconds: float) -> str:
-    if not request.points_only and _largest_sum(request) > MOST_SUM:
+    if _past_limit(request):
         return f"n passes {MOST_SUM:,}, the limit for exact realizations"
     return f"the cheapest exact method, {method}, would take about {duration(seconds)} (see --time-limit)"
 
 
-def _largest_sum(request: Request) -> int:
-    return min(request.region.n2, sum(request.region.upper))
+def _past_limit(request: Request) -> bool:
+    return not request.points_only and min(request.region.n2, sum(request.region.upper)) > MOST_SUM
 
 
 def _asks_for_walk(control: Control) -> bool:

@@ -34,7 +34,8 @@ def _second_opinions(request: Request, first: str, control: Control) -> Iterator
     whole, points = replace(request, split=None), replace(request, points_only=True)
     for asked in (request, whole, points, replace(whole, points_only=True)):
         costs = choose.estimates(asked, control, every=True)
-        costs[first] = math.inf
+        # After walk+series, a walk of the whole region still tests both of its parts.
+        costs[first.split("+")[-1]] = math.inf
         method = min(costs, key=costs.__getitem__)
         if costs[method] <= (control.time_limit or choose.EXACT_SECONDS):
             yield choose.count(asked, control, method)

@@ -7,11 +7,10 @@ from random import Random
 from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.steps import Loops, limits
 
-_SAMPLE = 48
 _WIDEST = 10**60
 
 
-def sampled_widths(nest: Nest) -> list[float]:
+def sampled_widths(nest: Nest, sample: int = 48) -> list[float]:
     """Return each loop's mean number of steps. The sample is seeded, so the answer is stable."""
     loops, left, right = nest.loops(), nest.order.left, nest.order.right
     random = Random(0)
@@ -20,20 +19,24 @@ def sampled_widths(nest: Nest) -> list[float]:
     for level in range(nest.depth):
         if level == left:
             shared = nodes
-        width, nodes = _descend(loops, level, shared if level == right else nodes, random)
+        width, nodes = _descend(loops, level, shared if level == right else nodes, sample, random)
         widths.append(width)
     return widths
 
 
 def _descend(
-    loops: Loops, level: int, nodes: list[list[int]], random: Random
+    loops: Loops, level: int, nodes: list[list[int]], sample: int, random: Random
 ) -> tuple[float, list[list[int]]]:
     """Return the mean number of children of `nodes`, and an even sample of those children."""
-    ranges = [limits(loops._replace(at=[0] * (level * loops.forms) + n), level) for n in nodes]
+    row, at = level * loops.forms, [0] * (level * loops.forms)
+    cursor, ranges = loops._replace(at=at), []
+    for node in nodes:
+        at[row:] = node
+        ranges.append(limits(cursor, level))
     starts = [0, *accumulate(max(0, high - low + 1) for low, high in ranges)]
     total = starts[-1]
-    size = min(total, _SAMPLE)
-    steps = [loops.step[level * loops.forms + form] for form in range(loops.forms)]
+    size = min(total, sample)
+    steps = [loops.step[row + form] for form in range(loops.forms)]
     children = []
     for stratum in range(size):
         child = random.randrange(total * stratum // size, total * (stratum + 1) // size)

@@ -70,19 +70,25 @@ class Prices:
         ends = {len(nodes) - 1, order.right - 1}
         nanoseconds = self.table_rows * (4.0 * vectors + 1500 * self.split)
         for level, factors in enumerate(_factors_settled(order)):
-            if level not in ends:
-                nanoseconds += nodes[level] * (8 * batches + 0.7 * factors * vectors)
-                continue
             lines = nodes[order.left - 1 if level == order.right else level - 1]
-            nanoseconds += lines * (10 * batches + 2 * vectors)
-            if level == order.right - 1:
+            if not order.right and level not in ends:
+                nanoseconds += nodes[level] * (3 * batches + 1.2 * factors * vectors)
+            elif not order.right and order.unit is not None:
+                nanoseconds += lines * ((2 + 6 * self.split) * batches + 3.5 * vectors)
+            elif not order.right:
+                nanoseconds += lines * (
+                    (8 + (8 + 6 * factors) * self.split) * batches + 4 * vectors
+                )
+                nanoseconds += nodes[level] * 0.9 * (factors - 1) * vectors
+            elif level not in ends:
+                nanoseconds += nodes[level] * (14 * batches + factors * vectors)
+            elif level == order.right - 1:
+                nanoseconds += lines * (20 * batches + 4 * vectors)
                 nanoseconds += nodes[level] * (5 * batches + (0.3 + 0.7 * factors) * vectors)
-            elif order.right:
+            else:
+                nanoseconds += lines * (15 * batches + 2 * vectors)
                 nanoseconds += nodes[level] * (14 * batches + (1.5 + 0.7 * factors) * vectors)
                 nanoseconds += nodes[order.left - 1] * 40 * batches
-            else:
-                nanoseconds += lines * 4 * (1 + factors) * self.split * batches
-                nanoseconds += nodes[level] * 0.7 * (factors - 1) * vectors * (order.unit is None)
         return nanoseconds * 1e-9
 
 

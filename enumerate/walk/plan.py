@@ -14,6 +14,7 @@ from maxgent.enumerate.walk.nest import Nest, Order
 
 _TOO_QUICK_TO_PLAN = 4e-3
 _WORTH_LINEAR_PROGRAMS = 0.3
+_MOST_SAMPLED = 40_000
 _MOST_TABLE_ROWS = 2**23
 
 
@@ -41,7 +42,7 @@ class Plan:
 
 def loading_seconds() -> float:
     """Return about how long it takes until a kernel can run."""
-    return 2e-3 if "maxgent.enumerate.walk.compiler" in sys.modules else 0.6
+    return 2e-3 if "maxgent.enumerate.walk.compiler" in sys.modules else 0.35
 
 
 @lru_cache(maxsize=8)
@@ -94,8 +95,11 @@ def _measured(
     shape: Shape, order: Order, prices: Prices, *, compiled: bool, thorough: bool = False
 ) -> Plan:
     nest = Nest(shape, order, thorough=thorough)
-    widths = sampled_widths(nest)
     cost = prices.kernel_seconds if compiled else prices.plain_seconds
+    widths = sampled_widths(nest)
+    # A small sample misses the crowded corner of a long nest; a long job can afford a larger one.
+    if (sample := int(min(400, _MOST_SAMPLED / nest.depth**2, cost(order, widths) * 400))) > 100:
+        widths = sampled_widths(nest, sample)
     return Plan(nest, widths, compiled, cost(order, widths))
 
 

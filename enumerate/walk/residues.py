@@ -6,25 +6,22 @@ The tables hold n!/base! and top!/ν!, which need no division. So a kernel sums 
 
 import math
 from collections.abc import Sequence
-from fractions import Fraction
 from functools import cached_property
 
 import gmpy2
 import numpy as np
-from numpy.typing import NDArray
 
 from maxgent.enumerate.region import Region
+from maxgent.enumerate.tangents import UNIT, between, rough_entropy, tangent
 from maxgent.enumerate.tolerance import program_of
 from maxgent.enumerate.walk.compiler import aligned
 from maxgent.enumerate.walk.cost import PRIME_BITS, vectors_per_batch
 from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.steps import LANES
 from maxgent.enumerate.walk.weights import Tables, fill_inverses, fill_products
-from maxgent.exact.balls import FIRST_BITS, ball, endpoints, precision
 from maxgent.exact.entropy import binomial, realizations
 
 _ROUNDS = 24
-_FINE = 2**20
 
 
 def most_bits(region: Region) -> int:
@@ -37,25 +34,16 @@ def most_bits(region: Region) -> int:
     program = program_of(region.conditions(), len(region.variables))
     if not program.feasible or not region.variables:
         return 1
-    x, best = (np.array(region.lower, float) + region.upper) / 2, math.inf
+    x, nats = between(region.lower, region.upper, 0.5), math.inf
     for step in range(_ROUNDS):
-        shares = [int(_FINE * share) + 1 for share in (x + 0.5) / (x + 0.5).sum()]
-        with precision(FIRST_BITS):
-            logs = [ball(Fraction(sum(shares), s)).log() / ball(2).log() for s in shares]
-            costs = [math.ceil(endpoints(log)[1] * _FINE) for log in logs]
-        vertex = program.maximize(costs)
-        best = min(best, math.ceil(vertex.value / _FINE))
-        if step and best < 1.02 * _bits_at(x) + 20:
+        vertex = program.maximize(tangent(x))
+        nats = min(nats, math.ceil(vertex.value / UNIT))
+        if step and nats < 1.005 * rough_entropy(x) + 5:
             break
-        target = np.array(vertex.point, float)
-        blends = [x + (target - x) * share for share in 0.75 ** np.arange(24 if step else 1)]
-        x = max(blends, key=_bits_at)
-    return int(best) + (region.n2 - region.n1 + 1).bit_length() + 1
-
-
-def _bits_at(x: NDArray[np.float64]) -> float:
-    positive = x[x > 0]
-    return float(positive @ np.log2(positive.sum() / positive))
+        target = [*map(float, vertex.point)]
+        x = max((between(x, target, 0.75**k) for k in range(24 if step else 1)), key=rough_entropy)
+    # A nat is less than 1.443 bits.
+    return int(nats) * 1443 // 1000 + (region.n2 - region.n1 + 1).bit_length() + 2
 
 
 class Residues:
@@ -78,7 +66,8 @@ class Residues:
         self._top, self._bottom = self._constant() if bits else (1, 1)
         # With narrow ranges the kernel's sum is the smaller integer, and needs fewer primes.
         self._gain = min(0, self._bottom.bit_length() - self._top.bit_length() + 1)
-        vectors = -(-max(1, bits + self._gain) // (LANES * (PRIME_BITS - 1))) if bits else 0
+        # Each prime falls short of its 50 bits by far less than a thousandth.
+        vectors = 1 + max(0, bits + self._gain) * 1001 // (1000 * LANES * PRIME_BITS) if bits else 0
         per_batch = vectors_per_batch(vectors, nest.table_rows)
         self.batches = -(-vectors // per_batch) if vectors else 1
         self.width = LANES * per_batch
@@ -166,7 +155,7 @@ class Residues:
 
 
 def _primes(count: int) -> list[int]:
-    """Return the largest primes below 2^50; within the limit on n, all are above 2^49."""
+    """Return the largest primes below 2^50."""
     primes = [2**PRIME_BITS]
     for _ in range(count):
         primes.append(int(gmpy2.prev_prime(primes[-1])))

@@ -1,0 +1,104 @@
+"""The choice of method, subtraction and the cross-check."""
+
+from dataclasses import replace
+from fractions import Fraction
+
+import brute
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import maxgent
+from maxgent.enumerate import choose, series, subtraction
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.counts import Request, Tally
+from maxgent.enumerate.cross_check import cross_check
+from maxgent.enumerate.tolerance import region_of
+from maxgent.exact.optimum import maximize
+from maxgent.exact.split import DistanceSplit, EntropySplit
+from maxgent.problems import load
+
+KNAPSACK = "3a + 5b + 7c + 11d + 13e + 17f <= 100"
+
+
+@settings(max_examples=120)
+@given(
+    brute.problems(),
+    brute.deltas,
+    st.sampled_from([EntropySplit, DistanceSplit]),
+    brute.levels,
+    st.booleans(),
+)
+def test_subtraction_loses_no_point_of_a(problem, delta, kind, level, by_sum):
+    request = Request(region_of(problem, delta), kind(maximize(problem), level), by_sum=by_sum)
+    points, counts = brute.region_points(request.region), subtraction.count(request, Control())
+    assert brute.reported(counts) == brute.tallies(points, request.split)
+    for n in {sum(nu) for nu in points if by_sum}:
+        layer = [nu for nu in points if sum(nu) == n]
+        assert brute.reported(counts.by_sum[n]) == brute.tallies(layer, request.split)
+
+
+def test_subtraction_narrows_the_walk():
+    problem = load("x <= 40; y <= 40; z <= 40")
+    request = Request(region_of(problem, 0), EntropySplit(maximize(problem), Fraction(1, 50)))
+    in_a = list(filter(brute.side_test(request.split), brute.region_points(request.region)))
+    narrowed = subtraction.around_a(request).region
+    assert narrowed.lower == tuple(map(min, zip(*in_a, strict=True)))
+
+
+def test_auto_names_its_method():
+    assert maxgent.count("balls", eta=0.1).method == "walk"
+    assert maxgent.count("cities").method == "series"
+    problem = load(KNAPSACK, scale=60)
+    request = Request(region_of(problem, 0), EntropySplit(maximize(problem), Fraction(1, 100)))
+    costs = choose.estimates(request, Control())
+    assert min(costs, key=costs.get) == "walk+series"
+
+
+def test_a_job_of_years_is_enclosed_and_says_so(cli):
+    outcome = cli("count", "cities", "--scale", 100, "--eta", 0.01, "--width", "1e300", "--json")
+    assert (outcome.status, outcome.json["method"]) == (0, "enclose")
+    assert "years" in outcome.err
+    assert "realizations" not in outcome.json["B"]
+
+
+def test_points_beyond_reach_are_undecided(cli):
+    outcome = cli("count", "cities", "--scale", 100, "--eta", 0.01, "--points-only")
+    assert outcome.status == 3
+    assert "years" in outcome.err
+
+
+def test_exact_realizations_have_a_limit(cli):
+    outcome = cli("count", "x + y = 1e9", "--method", "walk")
+    assert outcome.status == 2
+    assert "100,000,000" in outcome.err
+    assert maxgent.count("x + y = 1e9", points_only=True).all.points == 10**9 + 1
+
+
+@pytest.mark.parametrize("split", [{}, {"theta": 0.2}, {"eta": 0.1}])
+def test_cross_check_covers_the_realizations(split):
+    agreed = " ".join(maxgent.count("balls", scale=3, cross_check=True, **split).cross_check)
+    assert "walk" not in agreed
+    assert "all.points" in agreed
+    assert ("B.realizations" in agreed) == bool(split)
+
+
+def test_cross_check_fails_loudly(cli, monkeypatch):
+    honest = series.count
+
+    def off_by_one(request, control):
+        counts = honest(request, control)
+        return replace(counts, all=replace(counts.all, points=counts.all.points + 1))
+
+    monkeypatch.setattr(series, "count", off_by_one)
+    outcome = cli("count", "balls", "--cross-check")
+    assert outcome.status == 1
+    assert "all.points: walk gives 25 and series gives 26" in outcome.err
+
+
+def test_cross_check_holds_a_side_against_its_enclosure():
+    problem = load("balls")
+    request = Request(region_of(problem, 0), EntropySplit(maximize(problem), Fraction(1, 10)))
+    wrong = replace(choose.count(request), a=Tally(3, 1404), b=Tally(22, 1067))
+    with pytest.raises(maxgent.Disagreement, match="do not meet"):
+        cross_check(request, wrong, Control())
