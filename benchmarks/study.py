@@ -34,13 +34,13 @@ DELTA = Fraction(1, 50)
 SPLITS = {"4.1": {"eta": Fraction(1, 10)}, "5.1": {"theta": Fraction(1, 4)}}
 SCALES = (1, 2, 4, 8)
 LEDGER_SCALE = 2
-"""At this scale every count and sum is exact. Above it #B is enclosed to `WIDTH`."""
+"""Up to this scale #B is counted, if that is quick. Otherwise it is enclosed to `WIDTH`."""
 WIDTH = 2
 THRESHOLDS = {
     "4.2": {"eta": Fraction(1, 5), "delta": Fraction(1, 10), "epsilon": Fraction(1, 10**6)},
     "5.2": {"theta": Fraction(1, 2), "delta": Fraction(1, 100), "epsilon": Fraction(1, 10**6)},
 }
-THRESHOLD_SECONDS = 3
+THRESHOLD_SECONDS = 2
 
 
 @dataclass
@@ -60,7 +60,8 @@ def measured(problem):
     problem, rows = problem.scaled(first), {}
     for theorem, split in SPLITS.items():
         for scale in SCALES:
-            case = Case(problem, Fraction(scale), DELTA, **split)
+            limits = Control(time_limit=3, width=WIDTH)
+            case = Case(problem, Fraction(scale), DELTA, control=limits, **split)
             if scale > LEDGER_SCALE:
                 case = replace(case, method="enclose", control=Control(time_limit=1, width=WIDTH))
             rows[theorem, scale] = evaluate(case)
@@ -72,8 +73,10 @@ def table(header, rows):
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines).replace("*", r"\*")
 
 
-def ledgers(subjects, theorem, m=None):
-    rows = (s.rows[theorem, LEDGER_SCALE] for s in subjects if m in (None, s.m))
+def ledgers(subjects, theorem):
+    """List the ledgers in which no steps are merged."""
+    rows = (s.rows[theorem, LEDGER_SCALE] for s in subjects)
+    rows = (row for row in rows if all(len(loss.steps) == 1 for loss in row.ledger))
     return [
         [(loss.steps[0], float(loss.log10_loss)) for loss in r.ledger] for r in rows if r.ledger
     ]
@@ -191,7 +194,7 @@ taken over midpoints, and describe this sample only.
 
 ### Which steps lose most
 
-Losses in log10 at scale {LEDGER_SCALE}, from exact counts.
+Losses in log10 at scale {LEDGER_SCALE}, where B could be walked within 3 s.
 
 {by_step(subjects, "4.1")}
 
@@ -199,8 +202,8 @@ Losses in log10 at scale {LEDGER_SCALE}, from exact counts.
 
 ### How the slack grows with m and c
 
-The median slack in log10. Above scale {LEDGER_SCALE},
-#B is enclosed to a factor of {WIDTH}, or for a second.
+The median slack in log10. Where #B is not counted, it is enclosed to a factor of {WIDTH}, or as far as
+a second or more allows.
 
 {by_size(subjects)}
 

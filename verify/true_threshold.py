@@ -117,7 +117,7 @@ class _Search:
         if check.verdict is Verdict.HOLDS:
             self._holds.add(scale)
         elif check.verdict is Verdict.FAILS:
-            self.lower, self.reason = scale + 1, f"At scale {scale}, {_failure(check)}."
+            self.lower, self.reason = scale + 1, _failure(check)
         return check.verdict
 
     def _by_counting(self, case: Case, seconds: float) -> Check:
