@@ -8,7 +8,7 @@ from importlib import import_module
 from time import monotonic
 from types import ModuleType
 
-from maxgent.enumerate import walk
+from maxgent.enumerate import coarse
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.progress import duration
@@ -28,6 +28,7 @@ ENCLOSE_WIDTH = 1.01
 
 _SMALL_BOX = 3000
 _SUBTRACTION = "walk+series"
+_MODULES = {"walk": "coarse", _SUBTRACTION: "subtraction"}
 _WORTH_COMPARING = 2.5
 _WORTH_WAITING = 15
 
@@ -63,19 +64,19 @@ def estimates(request: Request, control: Control, *, every: bool = False) -> dic
     box = math.prod(high - low + 1 for low, high in zip(region.lower, region.upper, strict=True))
     # Under a split the walk is usually best, so the others are asked only if it is slow.
     if not every and (box <= _SMALL_BOX or request.split is not None):
-        alone = walk.seconds(request, control)
+        alone = coarse.seconds(request, control)
         if alone <= _WORTH_COMPARING:
             return {"walk": alone}
     found = {name: float(_module(name).seconds(request)) for name in EXACT_METHODS[1:]}
     joins = min(found.values()) > _WORTH_COMPARING
-    found["walk"] = walk.seconds(request, control, joins=joins or request.split is not None)
+    found["walk"] = coarse.seconds(request, control, joins=joins or request.split is not None)
     if not every and (best := min(found.values())) > _WORTH_COMPARING:
         found[_SUBTRACTION] = _module(_SUBTRACTION).seconds(request, control, best)
     return found
 
 
 def _module(method: str) -> ModuleType:
-    return import_module(f"maxgent.enumerate.{'subtraction' if method == _SUBTRACTION else method}")
+    return import_module(f"maxgent.enumerate.{_MODULES.get(method, method)}")
 
 
 def _counts(request: Request, control: Control, method: str, patience: float) -> Iterator[Counts]:
@@ -113,7 +114,7 @@ def _exact(request: Request, control: Control, method: str) -> Counts:
         raise InputError(
             f"{_cost(request, method, math.inf)}; use --points-only or --method enclose"
         )
-    if method == "walk" and (seconds := walk.seconds(request, control)) > _WORTH_WAITING:
+    if method == "walk" and (seconds := coarse.seconds(request, control)) > _WORTH_WAITING:
         control.note(f"the walk should take about {duration(seconds)}")
     counts: Counts = _module(method).count(request, control)
     return counts

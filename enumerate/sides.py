@@ -1,6 +1,7 @@
 """Counts of a region and its sides, from any method that counts plain regions."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from maxgent.enumerate.counts import Counts, Request, Tally
@@ -12,6 +13,18 @@ class Sides:
 
     whole: Counter[int] = field(default_factory=Counter)
     a: Counter[int] = field(default_factory=Counter)
+
+    @classmethod
+    def of(cls, parts: Sequence[Counts], measure: str) -> "Sides | None":
+        """Add up the "points" or "realizations" of disjoint regions, if they are known."""
+        if any(getattr(part.all, measure) is None for part in parts):
+            return None
+        sides = cls()
+        for part in parts:
+            for n, layer in ({0: part} if part.by_sum is None else part.by_sum).items():
+                sides.whole[n] += getattr(layer.all, measure)
+                sides.a[n] += getattr(layer.a, measure) if layer.a else 0
+        return sides
 
     def at(self, n: int | None) -> tuple[int, int, int]:
         """Return the whole, A and B for one sum, or for all sums."""

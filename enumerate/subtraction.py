@@ -1,11 +1,10 @@
 """Walk only the surroundings of A, take the whole from series, and get B by subtraction."""
 
 import math
-from collections import Counter
 from dataclasses import replace
 from functools import lru_cache
 
-from maxgent.enumerate import series, walk
+from maxgent.enumerate import coarse, series
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts, Request
 from maxgent.enumerate.region import Band, Region
@@ -30,21 +29,17 @@ def seconds(request: Request, control: Control, to_beat: float) -> float:
     whole = series.seconds(replace(request, split=None))
     if whole > to_beat / 2:
         return math.inf
-    return whole + walk.seconds(around_a(request), control)
+    return whole + coarse.seconds(around_a(request), control)
 
 
 def count(request: Request, control: Control) -> Counts:
     """Count exactly."""
-    inner = walk.count(around_a(request), control)
+    inner = coarse.count(around_a(request), control)
     whole = series.count(replace(request, split=None), control)
 
     def measure(name: str) -> Sides | None:
-        def column(counts: Counts, side: str) -> Counter[int]:
-            parts = (counts.by_sum or {}) if request.by_sum else {0: counts}
-            return Counter({n: getattr(getattr(part, side), name) for n, part in parts.items()})
-
-        known = getattr(whole.all, name) is not None
-        return Sides(column(whole, "all"), column(inner, "a")) if known else None
+        everything, near = Sides.of([whole], name), Sides.of([inner], name)
+        return everything and near and Sides(everything.whole, near.a)
 
     return assemble(NAME, request, measure("points"), measure("realizations"))
 

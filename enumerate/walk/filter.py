@@ -25,6 +25,7 @@ from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 _GUARD = 32
 """Terms are worked out with this many more bits, and an error far below half a final unit."""
+_HALF = 1 << _GUARD - 1
 _MOST_EXCESS = 2**60
 """Leaves room in int64 for the few such numbers that a kernel adds."""
 _FEWEST_BITS = 12
@@ -65,7 +66,7 @@ class Excess:
 
         def entry(row: int) -> int:
             factor = bisect_right(self._starts, row) - 1
-            return self._term(factor, row - self._nest.shifts[factor])
+            return (self._fine_terms[factor](row - self._nest.shifts[factor]) + _HALF) >> _GUARD
 
         return self._filter(_OnDemand(entry), ties_only=False)
 
@@ -74,9 +75,9 @@ class Excess:
         if self._split is None:
             return self._filter([0], ties_only=False)
         table = [
-            self._term(j, value)
+            (fine + _HALF) >> _GUARD
             for j, factor in enumerate(self._nest.shape.factors)
-            for value in range(factor.low, factor.high + 1)
+            for fine in map(self._fine_terms[j], range(factor.low, factor.high + 1))
         ]
         return self._filter(table, ties_only=self._close_calls_are_ties())
 
@@ -107,27 +108,26 @@ class Excess:
         assert self._split is not None
         return self._split.optimum.floor((1,) * self._split.optimum.m)
 
-    def _term(self, factor: int, value: int) -> int:
-        return (self._fine_term(factor, value) + (1 << _GUARD - 1)) >> _GUARD
-
     @cached_property
-    def _fine_term(self) -> Callable[[int, int], int]:
-        split, m, bits = self._split, self._noise - 1, self._bits + _GUARD
+    def _fine_terms(self) -> list[Callable[[int], int]]:
+        """Each factor's term, with `_GUARD` more bits."""
+        split, bits = self._split, self._bits + _GUARD
         if isinstance(split, EntropySplit):
             level = self._fixed(lambda: [ball(1 - split.eta) * split.optimum.g])[0]
             x_log_x = _fixed_x_log_x(bits, max(f.high for f in self._nest.shape.factors))
-            return lambda factor, v: x_log_x(v) if factor < m else level - x_log_x(v)
+            return [*[x_log_x] * split.optimum.m, lambda n: level - x_log_x(n)]
         assert isinstance(split, DistanceSplit)
         *x, s, theta_s = self._centre
         p, q = split.theta.as_integer_ratio()
 
-        def term(factor: int, v: int) -> int:
-            fine = v << bits
-            if factor < m:
-                return abs(fine - x[factor])
-            return fine - s - fine * p // q if v <= self._kink else s - fine - theta_s
+        def distance(centre: int) -> Callable[[int], int]:
+            return lambda count: abs((count << bits) - centre)
 
-        return term
+        def room(n: int) -> int:
+            fine = n << bits
+            return fine - s - fine * p // q if n <= self._kink else s - fine - theta_s
+
+        return [*map(distance, x), room]
 
     @cached_property
     def _centre(self) -> list[int]:

@@ -57,11 +57,10 @@ class Launcher:
         """Walk one shard of loop `level`, for one batch of primes."""
         nest, width, cells = self._nest, self._residues.width, 2 * len(self.sums)
         if getattr(_kept, "owner", None) is not self:
-            _kept.owner, _kept.batch = self, None
+            _kept.owner, _kept.batch, _kept.tables = self, None, None
             _kept.room = self._side() if nest.order.right else frontier_for(nest.loops(), width)
         if _kept.batch != batch:
-            _kept.tables = None
-            _kept.tables, _kept.batch = self._residues.tables(batch), batch
+            _kept.tables, _kept.batch = self._residues.tables(batch, _kept.tables), batch
         flat = nest.loops(padded=bool(nest.order.right))._replace(
             shard_level=level, shard=shard, shards=shards
         )

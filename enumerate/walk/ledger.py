@@ -125,7 +125,7 @@ class Ledger:
         """Yield (lane, p, ratio, moved), where realizations ≡ kernel's sum · ratio + moved."""
         primes = self._primes_of(batch)
         modulus = gmpy2.mpz(math.prod(primes))
-        top, bottom = self._residues._top % modulus, self._residues._bottom % modulus
+        top, bottom = self._residues.top % modulus, self._residues.bottom % modulus
         moved = {cell: w % modulus for cell, (_, w) in self._exact.cells().items() if w}
         for lane, p in enumerate(primes, self._lanes(batch).start):
             ratio = int(top * pow(bottom, -1, p) % p)

@@ -25,7 +25,8 @@ _HUGE = 10**60
 
 def floats(vectors: Sequence[Sequence[int]]) -> Floats:
     """Convert integers, cutting off those that a float cannot hold."""
-    return np.array([[max(-_HUGE, min(_HUGE, a)) for a in row] for row in vectors], dtype=float)
+    clipped: Floats = np.array(vectors, object).clip(-_HUGE, _HUGE).astype(float)
+    return clipped
 
 
 class Metric:

@@ -14,13 +14,21 @@ Cost = Callable[[Order, Sequence[float]], float]
 
 _SECONDS_A_TRIAL = 4e-4
 _SHARE_FOR_SEARCH = 0.05
-_MOST_TRIALS = 4000
+_MOST_FRUITLESS_TRIALS = 400
 
 
 class Orders:
     """Orders whose inner loops span `lattice`, inside the loops `outer`."""
 
-    def __init__(self, shape: Shape, lattice: Sequence[Vector], outer: Sequence[Vector]) -> None:
+    def __init__(
+        self,
+        shape: Shape,
+        lattice: Sequence[Vector],
+        outer: Sequence[Vector],
+        known_seconds: float = math.inf,
+    ) -> None:
+        """Searching takes a small share of `known_seconds`, the cost of some order in hand."""
+        self._known_seconds = known_seconds
         self._shape, self._lattice, self._outer = shape, lattice, outer
         self._m = len(shape.origin)
         self._metric = Metric(shape)
@@ -64,17 +72,21 @@ class Orders:
             return cost(order, [max(1, size / math.prod(widths)), *reversed(widths)])
 
         tried: dict[frozenset[int], float] = {}
+        last_gain = 0
         for subset in self._subsets(tried):
-            if len(tried) >= _MOST_TRIALS or not self._worth(to_beat, len(tried) + 1):
+            fruitless = len(tried) - last_gain >= _MOST_FRUITLESS_TRIALS
+            if fruitless or not self._worth(to_beat, len(tried) + 1):
                 break
             tried[subset] = rough(subset)
-            to_beat = min(to_beat, 4 * tried[subset] + 0.5)
+            if (hoped := 4 * tried[subset] + 0.5) < 0.9 * to_beat:
+                to_beat, last_gain = hoped, len(tried)
         finalists = [s for s in sorted(tried, key=rough)[:3] if rough(s) < math.inf]
         orders = [order for subset in finalists for order in self.joins(subset)]
         return min(orders, key=lambda order: self.price(order, cost), default=None)
 
     def _worth(self, seconds: float, trials: int) -> bool:
-        return trials * _SECONDS_A_TRIAL * (1 + self._m / 20) ** 2 < _SHARE_FOR_SEARCH * seconds
+        allowed = _SHARE_FOR_SEARCH * min(seconds, self._known_seconds)
+        return trials * _SECONDS_A_TRIAL * (1 + self._m / 20) ** 2 < allowed
 
     def _subsets(self, tried: dict[frozenset[int], float]) -> Iterator[frozenset[int]]:
         """Yield likely sets first, then the neighbours of the best so far, then all the rest."""

@@ -57,53 +57,54 @@ def plan_for(request: Request, *, joins: bool = True) -> Plan | None:
         outer, kept = separate(lattice, [(1,) * m])
         lattice = reduced(kept)
     lattice.sort(key=lambda vector: -_most_steps(shape, vector))
-    order = Order.lines([*(lattice or [(0,) * m]), *outer], m)
-    nest = Nest(shape, order)
+    nest = Nest(shape, Order.lines([*(lattice or [(0,) * m]), *outer], m))
     ranges = zip(nest.least, nest.most, strict=True)
     widths = [float(min(max(0, high - low + 1), 10**60)) for low, high in ranges]
-    if prices.plain_seconds(order, widths) > _TOO_QUICK_TO_PLAN:
+    if prices.plain_seconds(nest.order, widths) > _TOO_QUICK_TO_PLAN:
         widths = sampled_widths(nest)
-    plain = Plan(nest, widths, False, prices.plain_seconds(order, widths))
-    if plain.seconds <= 2 * _TOO_QUICK_TO_PLAN:
-        return plain
-    candidates = [order]
-    if lattice:
+    best = _priced(request, prices, nest, widths)
+    if lattice and best.seconds > _TOO_QUICK_TO_PLAN * 10:
         from maxgent.enumerate.walk.orders import Orders
 
-        orders = Orders(shape, lattice, outer)
-        if plain.seconds < 100 * loading_seconds() or not _fits_machine(request, nest):
-            tuned = _measured(shape, orders.lines(prices.plain_seconds), prices, compiled=False)
-            plain = min(plain, tuned, key=lambda plan: plan.seconds)
-        if plain.seconds <= loading_seconds():
-            return plain
-        candidates = [orders.lines(prices.kernel_seconds)]
-        to_beat = orders.price(candidates[0], prices.kernel_seconds)
-        join = orders.join(prices.kernel_seconds, to_beat) if joins else None
-        if join and orders.price(join, prices.kernel_seconds) < 2 * to_beat:
-            candidates.append(join)
-    plans = [_measured(shape, order, prices, compiled=True) for order in candidates]
-    if prices.kernel_seconds(plain.nest.order, plain.widths) < min(p.seconds for p in plans) / 2:
-        plans.append(_measured(shape, plain.nest.order, prices, compiled=True))
-    usable = [plan for plan in plans if _fits_machine(request, plan.nest)]
-    best = min([plain, *usable], key=lambda plan: plan.seconds + plan.compiled * loading_seconds())
+        orders = Orders(shape, lattice, outer, best.seconds)
+        cost = prices.kernel_seconds if fits_machine(request, nest) else prices.plain_seconds
+        candidates = [orders.lines(cost)]
+        if joins and best.compiled:
+            to_beat = orders.price(candidates[0], cost)
+            join = orders.join(cost, to_beat)
+            candidates += [join] if join and orders.price(join, cost) < 2 * to_beat else []
+        plans = [_measured(request, prices, Nest(shape, o)) for o in candidates if o != nest.order]
+        best = min([best, *plans], key=_waiting)
     if best.seconds < _WORTH_LINEAR_PROGRAMS:
         return best
-    return _measured(shape, best.nest.order, prices, compiled=best.compiled, thorough=True)
+    pruned = _measured(request, prices, Nest(shape, best.nest.order, thorough=True))
+    return pruned if pruned.compiled or not best.compiled else best
 
 
-def _measured(
-    shape: Shape, order: Order, prices: Prices, *, compiled: bool, thorough: bool = False
-) -> Plan:
-    nest = Nest(shape, order, thorough=thorough)
-    cost = prices.kernel_seconds if compiled else prices.plain_seconds
-    widths = sampled_widths(nest)
+def _measured(request: Request, prices: Prices, nest: Nest) -> Plan:
+    plan = _priced(request, prices, nest, sampled_widths(nest))
     # A small sample misses the crowded corner of a long nest; a long job can afford a larger one.
-    if (sample := int(min(400, _MOST_SAMPLED / nest.depth**2, cost(order, widths) * 400))) > 100:
-        widths = sampled_widths(nest, sample)
-    return Plan(nest, widths, compiled, cost(order, widths))
+    sample = int(min(400, _MOST_SAMPLED / nest.depth**2, plan.seconds * 400))
+    return plan if sample < 100 else _priced(request, prices, nest, sampled_widths(nest, sample))
 
 
-def _fits_machine(request: Request, nest: Nest) -> bool:
+def _priced(request: Request, prices: Prices, nest: Nest, widths: list[float]) -> Plan:
+    """Return the quicker of the plain and the compiled walk of a nest. Only a kernel can join."""
+    seconds = math.inf if nest.order.right else prices.plain_seconds(nest.order, widths)
+    plain = Plan(nest, widths, False, seconds)
+    if seconds <= loading_seconds() or not fits_machine(request, nest):
+        return plain
+    return min(
+        plain, Plan(nest, widths, True, prices.kernel_seconds(nest.order, widths)), key=_waiting
+    )
+
+
+def _waiting(plan: Plan) -> float:
+    return plan.seconds + plan.compiled * loading_seconds()
+
+
+def fits_machine(request: Request, nest: Nest) -> bool:
+    """Tell whether a kernel can hold every number and table of a walk."""
     needs_tables = request.split is not None or request.by_sum or not request.points_only
     return (
         nest.fits_machine

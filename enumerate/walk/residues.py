@@ -31,8 +31,12 @@ def most_bits(region: Region) -> int:
     at most (n2 − n1 + 1)·max Π qᵢ^−νᵢ, and that maximum is a linear program. The conditional
     gradient method proposes q.
     """
-    program = program_of(region.conditions(), len(region.variables))
-    if not program.feasible or not region.variables:
+    m = len(region.variables)
+    # There are fewer than m^(n2 + 1) words, or n2 + 1 for m = 1. Often one vector holds that.
+    if (plain := (region.n2 + 1) * max(1, (m - 1).bit_length()) + 1) < LANES * (PRIME_BITS - 1):
+        return max(plain, 1)
+    program = program_of(region.conditions(), m)
+    if not program.feasible or not m:
         return 1
     x, nats = between(region.lower, region.upper, 0.5), math.inf
     for step in range(_ROUNDS):
@@ -63,9 +67,9 @@ class Residues:
             next(k for k, (_, top) in enumerate(self._segments) if form.high <= top)
             for form in variables
         ]
-        self._top, self._bottom = self._constant() if bits else (1, 1)
+        self.top, self.bottom = self._constant() if bits else (1, 1)
         # With narrow ranges the kernel's sum is the smaller integer, and needs fewer primes.
-        self._gain = min(0, self._bottom.bit_length() - self._top.bit_length() + 1)
+        self._gain = min(0, self.bottom.bit_length() - self.top.bit_length() + 1)
         # Each prime falls short of its 50 bits by far less than a thousandth.
         vectors = 1 + max(0, bits + self._gain) * 1001 // (1000 * LANES * PRIME_BITS) if bits else 0
         per_batch = vectors_per_batch(vectors, nest.table_rows)
@@ -79,8 +83,8 @@ class Residues:
         extra = sum(tops) - self._sums.low
         return gmpy2.mpz(realizations(tops)), binomial(sum(tops), extra) * gmpy2.fac(extra)
 
-    def tables(self, batch: int) -> Tables:
-        """Build the tables of one batch."""
+    def tables(self, batch: int, spent: Tables | None = None) -> Tables:
+        """Build the tables of one batch, in the memory of a `spent` one if there is one."""
         nest, width, sums = self._nest, self.width, self._sums
         primes = self.primes[batch * width : (batch + 1) * width]
         ranges = [*self._segments, [sums.low, sums.high + 1]]
@@ -98,7 +102,8 @@ class Residues:
             shift[loops.place[j]] = (zeros[k] - nest.shifts[j]) * bool(width)
         if unit is not None and width:
             inverse = zeros[-1] + 1 + nest.shifts[unit] - nest.shifts[-1]
-        negated, reciprocals, rows = aligned(width), aligned(width), aligned(size * width)
+        negated, reciprocals = aligned(width), aligned(width)
+        rows = aligned(size * width) if spent is None else np.asarray(spent.rows)
         negated[:] = np.negative(primes)
         reciprocals[:] = -1 / negated
         tables = Tables(width, negated, reciprocals, rows, shift, inverse)
@@ -133,7 +138,7 @@ class Residues:
             ]
             values = joined + values[2 * len(joined) :]
         if self._gain:
-            return int(gmpy2.divexact(values[0] * self._top, self._bottom))
+            return int(gmpy2.divexact(values[0] * self.top, self.bottom))
         return int(values[0] * self._ratio % modulus)
 
     @cached_property
@@ -150,7 +155,7 @@ class Residues:
     @cached_property
     def _ratio(self) -> int:
         (modulus,) = self._tree[-1]
-        ratio: int = self._top * gmpy2.invert(self._bottom, modulus) % modulus
+        ratio: int = self.top * gmpy2.invert(self.bottom, modulus) % modulus
         return ratio
 
 

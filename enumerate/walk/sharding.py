@@ -10,7 +10,7 @@ from maxgent.enumerate.walk.census import sampled_widths
 from maxgent.enumerate.walk.cost import Prices
 from maxgent.enumerate.walk.forms import Shape, dot, shape_of
 from maxgent.enumerate.walk.nest import Nest, Order
-from maxgent.enumerate.walk.plan import Plan, _fits_machine
+from maxgent.enumerate.walk.plan import Plan, fits_machine
 from maxgent.enumerate.walk.steps import MOST_SHARDS
 
 UNIT_SECONDS = 0.25
@@ -64,7 +64,7 @@ def plan_along(request: Request, sharding: Sharding) -> Plan | None:
     widths = sampled_widths(nest)
     compiled = Plan(nest, widths, True, prices.kernel_seconds(nest.order, widths))
     plain_seconds = prices.plain_seconds(lines, widths)
-    if _fits_machine(request, nest) and compiled.seconds < plain_seconds:
+    if fits_machine(request, nest) and compiled.seconds < plain_seconds:
         return compiled
     return Plan(Nest(shape, lines, thorough=True), widths, False, plain_seconds)
 

@@ -9,10 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import maxgent
-from maxgent.enumerate import choose, series, subtraction
+from maxgent.enumerate import choose, coarse, series, subtraction, walk
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Request, Tally
 from maxgent.enumerate.cross_check import cross_check
+from maxgent.enumerate.region import Band
 from maxgent.enumerate.tolerance import region_of
 from maxgent.exact.optimum import maximize
 from maxgent.exact.split import DistanceSplit, EntropySplit
@@ -44,6 +45,29 @@ def test_subtraction_narrows_the_walk():
     in_a = list(filter(brute.side_test(request.split), brute.region_points(request.region)))
     narrowed = subtraction.around_a(request).region
     assert narrowed.lower == tuple(map(min, zip(*in_a, strict=True)))
+
+
+@given(brute.problems(), brute.deltas, st.sampled_from([3, 50, 2**44]))
+def test_coarse_pieces_part_the_region(problem, delta, most):
+    region = region_of(problem, delta)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(coarse, "_MOST_VALUE", most)
+        pieces = list(coarse.pieces(region))
+    found = [nu for piece in pieces for nu in brute.region_points(piece)]
+    assert sorted(found) == brute.region_points(region)
+
+
+@pytest.mark.parametrize("by_sum", [False, True])
+def test_long_coefficients_at_compiled_speed(by_sum, monkeypatch):
+    """The long row has the same integer points as the short one, face included."""
+    monkeypatch.setattr(coarse, "_WORTH_CUTTING", 0)
+    long = f"{2**70 + 1}a + {2**70}b + {2**71}c + {2**70}d + {2**70}e <= {2**70 * 60}"
+    problem = load(long)
+    request = Request(region_of(problem, 0), EntropySplit(maximize(problem), Fraction(1, 9)))
+    request = replace(request, by_sum=by_sum)
+    same = replace(request.region, bands=(Band((1001, 1000, 2000, 1000, 1000), None, 60000),))
+    assert len(coarse._cheapest(request, Control())) > 1
+    assert coarse.count(request, Control()) == walk.count(replace(request, region=same), Control())
 
 
 def test_auto_names_its_method():
