@@ -16,7 +16,7 @@ REFUTED = {
     "proposition-3.4": 1,
     "theorem-5.2": 1,
     "theorem-5.3": 0,
-    "theorem-4.2": 2,
+    "theorem-4.2": 0,
     "inequality-4.26": 0,
     "proposition-2.1": 0,
     "abbas-reduction-43": 0,

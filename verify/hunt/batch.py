@@ -23,7 +23,7 @@ from maxgent.verify.verdict import Check, Verdict
 
 _RANDOM_SHARE = 4
 """One case in this many is random; the rest are directed."""
-_SCALES = 6
+_SCALES = 16
 """The scales above ĉ among which the one that is worst for ν* is taken."""
 
 
