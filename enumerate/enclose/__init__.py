@@ -10,6 +10,8 @@ from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import InputError
 
 LARGEST_SUM = 10**12
+MOST_VARIABLES = 500
+"""Together these keep the sum of all entries of a box below 2⁵⁰, and so exact in floats."""
 
 
 def refinements(request: Request, control: Control) -> Iterator[Counts]:
@@ -23,11 +25,10 @@ def refinements(request: Request, control: Control) -> Iterator[Counts]:
         yield _trivial(request)
         return
     m = len(region.variables)
-    # The second limit keeps the sum of all entries exact in floats.
-    if region.n2 > LARGEST_SUM or m * region.n2 > 1000 * LARGEST_SUM:
+    if region.n2 > LARGEST_SUM or m > MOST_VARIABLES:
         raise InputError(
-            f"n={Decimal(region.n2):.3e} and m={m}: enclosures take n up to 10^12, "
-            "and m·n up to 10^15"
+            f"n={Decimal(region.n2):.3e} and m={m}: enclosures take n up to 10^12 "
+            f"and m up to {MOST_VARIABLES}"
         )
 
     # The kernels bring in numba.

@@ -16,6 +16,8 @@ from maxgent.enumerate.region import Band, Region
 _EXACT = 2**50
 _UNIT = 2**48
 """The length, in the metric of `Metric`, of one standard deviation."""
+_MOST_FITTED = 100
+"""With more variables, the exact linear algebra would take seconds for each region."""
 _BINDING, _NEAR = 1, 4
 """Standard deviations from the peak within which a wall holds it back, and cuts into its weight."""
 
@@ -49,6 +51,8 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
     goes on to make coordinates of the smallest counts, for a set that reaches far from the peak.
     """
     m = len(peak)
+    if m > _MOST_FITTED:
+        return plain_frame(region)
     centre = [round(x) for x in peak.tolist()]
     metric = Metric(
         [[_UNIT // isqrt(x + 1) * (i == j) for j in range(m)] for i, x in enumerate(centre)]

@@ -19,8 +19,6 @@ from maxgent.exact.entropy import log_realizations
 MEMORY = 150 * 2**20
 """Bytes for the boxes of one set. Past it, those with the least to gain are never cut again."""
 
-_CHUNK = 128
-
 
 @dataclass(frozen=True)
 class Rule:
@@ -50,12 +48,13 @@ def bounded(pieces: Floats, owners: Ints, boxes: Floats, rule: Rule, pool: Execu
     def run(part: Cells) -> None:
         bound_cells(pieces, part.owners, part.boxes, rule.side, rule.level, part.found)
 
-    if len(owners) <= _CHUNK:
+    # Short chunks let an interrupt through.
+    chunk = min(128, 1 + round_effort(boxes.shape[2]) // 32)
+    if len(owners) <= chunk:
         run(cells)
     else:
-        # Short chunks let an interrupt through.
-        starts = range(0, len(owners), _CHUNK)
-        list(pool.map(run, [cells.take(slice(i, i + _CHUNK)) for i in starts]))
+        starts = range(0, len(owners), chunk)
+        list(pool.map(run, [cells.take(slice(i, i + chunk)) for i in starts]))
     return cells
 
 

@@ -11,16 +11,14 @@ import numpy as np
 from maxgent.enumerate.enclose.cell import UPPER
 from maxgent.enumerate.enclose.elementary import log_sum
 from maxgent.enumerate.enclose.frame import Frame, fitted_frame, plain_frame
-from maxgent.enumerate.enclose.frontier import Frontier, Rule, bounded, stacked
+from maxgent.enumerate.enclose.frontier import Frontier, Rule, bounded, round_effort, stacked
 from maxgent.enumerate.enclose.interval import EMPTY, UNKNOWN, Interval
 from maxgent.enumerate.enclose.level import ANY, BELOW
 from maxgent.enumerate.enclose.peak import peak
 from maxgent.enumerate.region import Region
 
-MOST_REGIONS = 2**16
-"""Regions that may wait for coordinates of their own; a quarter as many may have them."""
-
-_REGIONS_AT_ONCE = 32
+MEMORY = 100 * 2**20
+"""Bytes for the regions that wait for coordinates of their own, and for those that have them."""
 
 
 class Union:
@@ -35,13 +33,16 @@ class Union:
         """The effort so far, in cells or their like. Unlike time, it is the same in every run."""
         self._rule, self._pool = rule, pool
         self._rows = len(whole.conditions()) + 1
-        self._frontier = Frontier(len(whole.variables), self._rows, rule, pool)
+        m = len(whole.variables)
+        self._frontier = Frontier(m, self._rows, rule, pool)
+        self._at_once = min(32, 2 + round_effort(m) // 32)
         self._parts = iter(parts)
         self._listed = False
         self._listing = 0
         self._waiting: list[tuple[float, int, Region]] = []
         self._order = count()
-        self._room = MOST_REGIONS // 4
+        self._most_waiting = 2 + MEMORY // (16 * self._rows * (m + 4))
+        self._room = self._most_waiting // 2
         self._dropped = EMPTY
 
     @property
@@ -72,8 +73,8 @@ class Union:
         return self._frontier.spent or -self._waiting[0][0] > self._frontier.largest_gap - 2
 
     def _list(self) -> None:
-        parts = list(islice(self._parts, _REGIONS_AT_ONCE))
-        self._listed = len(parts) < _REGIONS_AT_ONCE
+        parts = list(islice(self._parts, self._at_once))
+        self._listed = len(parts) < self._at_once
         self._listing += 32 * len(parts)
         self.work += 32 * len(parts)
         frames = [plain_frame(part) for part in parts if part is not None]
@@ -84,17 +85,17 @@ class Union:
         for frame, upper in zip(frames, cells.found[:, UPPER].tolist(), strict=True):
             if upper > -inf:
                 heapq.heappush(self._waiting, (-upper, next(self._order), frame.region))
-        if len(self._waiting) > MOST_REGIONS:
+        if len(self._waiting) > self._most_waiting:
             self._waiting.sort()
-            uppers = [-entry[0] for entry in self._waiting[MOST_REGIONS // 2 :]]
+            uppers = [-entry[0] for entry in self._waiting[self._most_waiting // 2 :]]
             self._dropped += Interval(-inf, log_sum(np.array(uppers), 1.0))
-            del self._waiting[MOST_REGIONS // 2 :]
+            del self._waiting[self._most_waiting // 2 :]
 
     def _promote(self) -> None:
         frames: list[Frame] = []
         uppers = []
         floor = -self._waiting[0][0] - 2
-        while self._waiting and -self._waiting[0][0] > floor and len(frames) < _REGIONS_AT_ONCE:
+        while self._waiting and -self._waiting[0][0] > floor and len(frames) < self._at_once:
             key, _, region = heapq.heappop(self._waiting)
             plain = plain_frame(region)
             _, x, _ = peak(plain.piece, *plain.box)

@@ -175,7 +175,7 @@ def test_twenty_variables_get_a_useful_bound_at_once():
 
 def test_bounds_hold_when_memory_runs_out(monkeypatch):
     monkeypatch.setattr(frontier, "MEMORY", 4000)
-    monkeypatch.setattr(union, "MOST_REGIONS", 8)
+    monkeypatch.setattr(union, "MEMORY", 12000)
     requests = [request_for("network", 1, "0.1", **{split: "0.1"}) for split in ("eta", "theta")]
     requests += map(random_request, range(300, 330))
     widths = [max(check(request, truths(request)).values()) for request in requests]
