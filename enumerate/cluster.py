@@ -1,5 +1,6 @@
 """Work on a Dask cluster. Only this module imports `distributed`."""
 
+import asyncio
 import hashlib
 import pickle
 import time
@@ -7,7 +8,7 @@ import uuid
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import islice
@@ -16,6 +17,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import distributed
 
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.tasks import threaded
 from maxgent.exact.errors import InputError, Undecided
 from maxgent.version import __version__
 
@@ -49,11 +52,23 @@ def release() -> str:
 def connected(address: str) -> Iterator[Any]:
     """Open a client, and close it afterwards."""
     try:
+        # A client would wait for ever on a port that is open but silent. The greeting needs an
+        # event loop, and so a thread, of its own: a notebook already runs one in this thread.
+        list(threaded(asyncio.run, [_greet(address)], Control(threads=1)))
         client = _dask.Client(address, timeout=ANSWER_SECONDS, set_as_default=False)
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise InputError(f"cannot connect to scheduler={address}: {error}") from None
+    except Exception as error:
+        cause = (
+            f"no answer in {ANSWER_SECONDS} seconds" if isinstance(error, TimeoutError) else error
+        )
+        raise InputError(f"cannot connect to scheduler={address}: {cause}") from None
     with client:
         yield client
+
+
+async def _greet(address: str) -> None:
+    settings = _dask.Security().get_connection_args("client")
+    channel = await asyncio.wait_for(_dask.comm.connect(address, **settings), ANSWER_SECONDS)
+    await channel.close()
 
 
 def check(client: Any) -> None:
@@ -137,9 +152,12 @@ class _Census:
 
 
 def _finishes_soon(future: Any) -> bool:
-    with suppress(TimeoutError):
-        _dask.wait([future], timeout=0.2)
-    return bool(future.done())
+    """Wait up to 0.2 s. Dask's own `wait` works only for the default client."""
+    for _ in range(40):
+        if future.done():
+            return True
+        time.sleep(0.005)
+    return False
 
 
 @contextmanager

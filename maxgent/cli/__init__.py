@@ -18,6 +18,7 @@ from contextlib import suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
+from maxgent.cli import interrupt
 from maxgent.cli.completion import SHELLS, PrintCompletion
 from maxgent.exact.errors import MaxgentError
 from maxgent.progress import reporting_to_stderr
@@ -36,7 +37,6 @@ COMMANDS = (
     "fixtures",
     "export",
 )
-_INTERRUPTED = 130
 
 
 class _Parser(ArgumentParser):
@@ -72,10 +72,10 @@ def build_parser() -> ArgumentParser:
 
 def run() -> NoReturn:
     """Run the command that this process was given, and end the process."""
+    interrupt.watch()
     status = main()
-    if status == _INTERRUPTED:
-        # A thread may still be compiling, and an orderly exit would free LLVM under it.
-        os._exit(status)
+    if status == interrupt.STATUS:
+        interrupt.leave()
     sys.exit(status)
 
 
@@ -93,7 +93,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except MaxgentError as error:
         return _stop(error.exit_status, str(error))
     except KeyboardInterrupt:
-        return _stop(_INTERRUPTED, "interrupted")
+        return _stop(interrupt.STATUS, "interrupted")
     except BrokenPipeError:
         return 141
     except OSError as error:

@@ -1,0 +1,172 @@
+"""Counts, sweeps and hunts on a real scheduler with worker processes, on loopback."""
+
+import json
+import os
+import signal
+import socket
+import sys
+from functools import partial
+from itertools import count, islice
+
+import pytest
+from walks import HUGE, Memory, by_axes, request_of
+
+import maxgent
+from maxgent.enumerate import tasks, walk
+from maxgent.enumerate.control import Control
+from maxgent.enumerate.snapshot import Snapshot
+from maxgent.enumerate.walk import saving
+from maxgent.exact.errors import InputError, Undecided
+from maxgent.exact.split import EntropySplit
+
+distributed = pytest.importorskip("distributed")
+cluster = pytest.importorskip("maxgent.enumerate.cluster")
+
+
+def local(workers):
+    return distributed.LocalCluster(
+        n_workers=workers,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        scheduler_port=0,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        silence_logs=100,
+    )
+
+
+@pytest.fixture(scope="module")
+def client():
+    with local(2) as started, distributed.Client(started, set_as_default=False) as opened:
+        yield opened
+
+
+def test_a_killed_worker_changes_no_integer(client, monkeypatch):
+    monkeypatch.setattr(saving, "PAUSE", 0)
+    request = request_of("x + y + z <= 2500", EntropySplit, "1/100")
+    store = Memory(Snapshot({}, by_axes(request, 1, 30)))
+    victims = list(client.run(os.getpid).values())
+
+    def save(snapshot):
+        if 2 <= snapshot.done < 15 and len(victims) == 2:
+            os.kill(victims.pop(), signal.SIGKILL)
+
+    store.save = save
+    monkeypatch.setattr(saving, "_MOST_SHARE", 1e9)
+    counts = walk.count(request, Control(client=client, checkpoint=store))
+    assert len(victims) == 1
+    assert counts.all.realizations == (3**2501 - 1) // 2
+    assert counts == walk.count(request, Control())
+    client.wait_for_workers(2, timeout=120)
+
+
+def test_workers_keep_their_function_and_newcomers_get_it(client):
+    # A worker's copy of `next` on a counter numbers that worker's calls.
+    answers = tasks.mapped(partial(next, count()), range(60), Control(client=client))
+    numbers = list(islice(answers, 30))
+    assert numbers.count(0) == 2
+    client.run(lambda: cluster._functions.clear())
+    assert len([*numbers, *answers]) == 60
+
+
+def test_the_command_resumes_a_python_walk_and_closes_its_client(cli, client, tmp_path):
+    file, address = tmp_path / "walk.json", client.scheduler.address
+    with pytest.raises(Undecided):
+        maxgent.count(HUGE, checkpoint=file, time_limit=0.3)
+    outcome = cli("count", HUGE, "--checkpoint", file, "--scheduler", address, "--json")
+    assert outcome.json["all"]["realizations"] == str((4**60 - 1) // 3)
+    assert json.loads(file.read_text())["walk"] is None
+    assert [c for c in distributed.Client._instances if c.status == "running"] == [client]
+
+
+def test_hunts_and_sweeps_give_the_same_results(cli, client):
+    for command in (
+        ("hunt", "lemma-2.1", "--cases", 100, "--max-variables", 3),
+        ("hunt", "proposition-3.4"),
+        ("tightness", "balls", "--eta", 0.1, "--scales", "2,4,6"),
+    ):
+        there = cli(*command, "--json", "--scheduler", client.scheduler.address)
+        assert there.json == cli(*command, "--json").json
+
+
+def test_other_code_is_refused_at_once_and_in_every_task(client, monkeypatch):
+    def pose_as(version):
+        from maxgent.enumerate import cluster
+
+        cluster.__version__ = version
+        cluster.release.cache_clear()
+
+    client.run(pose_as, "0.0.1")
+    try:
+        with pytest.raises(InputError, match=r"runs maxgent 0\.0\.1"):
+            maxgent.count("balls", client=client)
+        with pytest.raises(InputError, match=r"runs maxgent 0\.0\.1"):
+            list(tasks.mapped(abs, [1], Control(client=client)))
+    finally:
+        client.run(pose_as, cluster.__version__)
+    assert maxgent.count("balls", client=client).all.realizations == 2471
+
+
+def test_a_cluster_without_workers(cli, monkeypatch):
+    with local(0) as empty, distributed.Client(empty, set_as_default=False) as client:
+        monkeypatch.setattr(cluster, "ANSWER_SECONDS", 0.1)
+        monkeypatch.setattr(cluster, "VACANT_SECONDS", 0)
+        with pytest.raises(InputError, match="has no workers"):
+            maxgent.count("balls", client=client)
+        with pytest.raises(Undecided, match="no workers"):
+            list(tasks.mapped(abs, [1], Control(client=client)))
+
+
+def test_a_scheduler_that_goes_away():
+    with (
+        local(0) as empty,
+        distributed.Client(empty, set_as_default=False, timeout=2) as client,
+        pytest.raises(Undecided, match="lost the connection"),
+    ):
+        list(tasks.mapped(abs, [1], Control(client=client), empty.close))
+
+
+@pytest.mark.parametrize("listening", [False, True])
+def test_a_scheduler_that_does_not_answer(cli, listening, monkeypatch):
+    monkeypatch.setattr(cluster, "ANSWER_SECONDS", 0.3)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        if listening:
+            silent.listen()
+        outcome = cli("count", "balls", "--scheduler", f"127.0.0.1:{silent.getsockname()[1]}")
+    assert outcome.status == 2
+    assert "cannot connect" in outcome.err
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"scheduler": ""}, "must be an address"),
+        ({"scheduler": "nonsense://127.0.0.1"}, "cannot connect"),
+        ({"scheduler": "127.0.0.1:port"}, "cannot connect"),
+        ({"client": "127.0.0.1"}, "not an open distributed.Client"),
+        ({"client": 1, "scheduler": "127.0.0.1:port"}, "not both"),
+        ({"threads": 2, "scheduler": "127.0.0.1:port"}, "no effect on a cluster"),
+        ({"threads": 10**6}, "integer from 1"),
+    ],
+)
+def test_bad_options(options, message):
+    with pytest.raises(InputError, match=message):
+        maxgent.count("balls", **options)
+
+
+def test_without_the_extra(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    outcome = cli("count", "balls", "--scheduler", "127.0.0.1:port")
+    assert outcome.status == 2
+    assert "maxgent[cluster]" in outcome.err
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_threads_follow_the_affinity():
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(allowed)})
+    try:
+        assert tasks.workers(Control()) == 1
+    finally:
+        os.sched_setaffinity(0, allowed)
