@@ -39,7 +39,7 @@ def _descend(
     steps = [loops.step[row + form] for form in range(loops.forms)]
     children = []
     for stratum in range(size):
-        child = random.randrange(total * stratum // size, total * (stratum + 1) // size)
+        child = (total * stratum + random.randrange(total)) // size
         parent = bisect_right(starts, child) - 1
         t = ranges[parent][0] + child - starts[parent]
         children.append([v + t * step for v, step in zip(nodes[parent], steps, strict=True)])

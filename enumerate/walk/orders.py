@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
 
-from maxgent.enumerate.walk.forms import Shape, Vector, dot, reduced, separate
+from maxgent.enumerate.walk.forms import Shape, Vector, matrix_of, reduced, separate
 from maxgent.enumerate.walk.metric import Metric
 from maxgent.enumerate.walk.nest import Order
 
@@ -15,6 +15,7 @@ Cost = Callable[[Order, Sequence[float]], float]
 _SECONDS_A_TRIAL = 4e-4
 _SHARE_FOR_SEARCH = 0.05
 _MOST_FRUITLESS_TRIALS = 400
+_MOST_SECONDS = 3
 
 
 class Orders:
@@ -31,6 +32,7 @@ class Orders:
         self._known_seconds = known_seconds
         self._shape, self._lattice, self._outer = shape, lattice, outer
         self._m = len(shape.origin)
+        self._forms = matrix_of([form.coefficients for form in shape.forms])
         self._metric = Metric(shape)
 
     def price(self, order: Order, cost: Cost) -> float:
@@ -85,7 +87,7 @@ class Orders:
         return min(orders, key=lambda order: self.price(order, cost), default=None)
 
     def _worth(self, seconds: float, trials: int) -> bool:
-        allowed = _SHARE_FOR_SEARCH * min(seconds, self._known_seconds)
+        allowed = min(_SHARE_FOR_SEARCH * min(seconds, self._known_seconds), _MOST_SECONDS)
         return trials * _SECONDS_A_TRIAL * (1 + self._m / 20) ** 2 < allowed
 
     def _subsets(self, tried: dict[frozenset[int], float]) -> Iterator[frozenset[int]]:
@@ -114,7 +116,8 @@ class Orders:
         right = separate(self._lattice, [forms[j] for j in range(self._m) if j not in subset])[1]
         if not right:
             return [], []
-        moved = [form for form in forms if any(dot(form, vector) for vector in right)]
+        steps = (self._forms * matrix_of(right).transpose()).tolist()
+        moved = [form for form, step in zip(forms, steps, strict=True) if any(step)]
         return reduced(separate(self._lattice, moved)[1]), reduced(right)
 
     def joins(self, subset: frozenset[int]) -> Iterator[Order]:
