@@ -2,6 +2,7 @@
 PYTHON ?= python3
 EXTRAS ?= test
 BIN := .venv/bin
+SOURCES := maxgent maxgent/exact maxgent/enumerate maxgent/verify maxgent/data
 DEMO := verify network --scale 15 --delta 0.01 --eta 0.05 --theta 0.15
 
 .PHONY: demo test lint wheel clean
@@ -32,8 +33,10 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@
 
 .venv/installed-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[$*]'
+	$(BIN)/python -m compileall -q $(SOURCES)
 	touch $@

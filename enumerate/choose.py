@@ -142,7 +142,7 @@ def _enclosures_instead(request: Request, control: Control, cause: str) -> Itera
 def _cost(request: Request, method: str, seconds: float) -> str:
     if _past_limit(request):
         return f"n passes {MOST_SUM:,}, the limit for exact realizations"
-    return f"the cheapest exact method, {method}, would take about {duration(seconds)} (see --time-limit)"
+    return f"an exact count by {method} would take about {duration(seconds)} (see --time-limit)"
 
 
 def _past_limit(request: Request) -> bool:

@@ -73,7 +73,7 @@ def _size(band: Band, region: Region) -> int:
 
 
 def _rounded(band: Band, region: Region) -> list[Band]:
-    """Return a short band that implies `band` in the box, then disjoint bands for the rest of it."""
+    """Return a short band that implies `band` in the box, then disjoint bands for the rest."""
     unit = 1 << (_size(band, region) // _MOST_VALUE).bit_length()
     short = [round(Fraction(a, unit)) for a in band.coefficients]
     errors = [a - unit * q for a, q in zip(band.coefficients, short, strict=True)]

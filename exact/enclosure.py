@@ -1,14 +1,12 @@
 """A real number as results carry it: a closed rational interval that contains it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
-from math import ceil, log2
 
 from flint import arb
 
-from maxgent.exact.balls import FIRST_BITS, ball, endpoints, refine
+from maxgent.exact.balls import ball, endpoints
 from maxgent.exact.rational import readable, spell
 
 DIGITS = 30
@@ -31,24 +29,6 @@ class Enclosure:
     def of(cls, value: arb) -> "Enclosure":
         """Enclose a finite ball."""
         return cls(*endpoints(value))
-
-    @classmethod
-    def to_digits(cls, evaluate: Callable[[], arb], digits: int = DIGITS) -> "Enclosure":
-        """Raise the precision until `evaluate` gives `digits` significant digits.
-
-        A ball around 0 has no significant digits; it passes once it is narrower than 10^-2digits.
-        """
-
-        def attempt() -> Enclosure | None:
-            value = evaluate()
-            if not value.is_finite():
-                return None
-            found = cls.of(value)
-            size = Fraction(1, 10**digits) if 0 in found else abs(found.lower)
-            return found if found.width * 10 ** (digits + 1) <= size else None
-
-        bits = max(FIRST_BITS, ceil(digits * log2(10)) + 28)
-        return refine(attempt, f"a value to {digits} digits", bits)
 
     @property
     def exact(self) -> Fraction | None:

@@ -28,7 +28,7 @@ def binomial(n: int, k: int) -> int:
     if k < 1000 or 16 * k > n:
         return gmpy2.comb(n, k) if k >= 0 else gmpy2.mpz(0)  # type: ignore[no-any-return]
     # GMP sieves only while k > n/16, and is quadratic below.
-    return gmpy2.mpz(int(fmpz(n - k + 1).rising(k) // fmpz.fac_ui(k)))  # type: ignore[no-any-return]
+    return gmpy2.divexact(int(fmpz(n - k + 1).rising(k)), gmpy2.fac(k))  # type: ignore[no-any-return]
 
 
 def log_realizations(count_vector: Sequence[int]) -> arb:

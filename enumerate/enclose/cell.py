@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, Ints, kernel
+from maxgent.enumerate.compiler import Floats, Ints, kernel
 from maxgent.enumerate.enclose.cutting import choose_cut, half_of
 from maxgent.enumerate.enclose.elementary import log, log_sum, stirling
 from maxgent.enumerate.enclose.level import ABOVE, ANY, BELOW, below_level, side_of

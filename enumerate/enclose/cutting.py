@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.compiler import Floats, kernel
 from maxgent.enumerate.enclose.level import ABOVE, BELOW
 from maxgent.enumerate.enclose.model import Model, span
 from maxgent.enumerate.enclose.piece import (

@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 from flint import arb
 
-from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.compiler import Floats, kernel
 from maxgent.exact.balls import FIRST_BITS, precision
 from maxgent.exact.entropy import x_log_x
 

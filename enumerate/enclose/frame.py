@@ -8,7 +8,7 @@ from math import isqrt, sqrt
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats
+from maxgent.enumerate.compiler import Floats
 from maxgent.enumerate.enclose.lattice import Metric, Vector, dot, eliminate, towards
 from maxgent.enumerate.propagation import extent, terms_of
 from maxgent.enumerate.region import Band, Region

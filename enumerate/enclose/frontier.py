@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from maxgent.enumerate.compiler import Floats, Ints
 from maxgent.enumerate.enclose.cell import AXIS, DOUBTFUL, EFFORT, LOWER, PLACE, UPPER, bound_cells
-from maxgent.enumerate.enclose.compiler import Floats, Ints
 from maxgent.enumerate.enclose.elementary import log_sum
 from maxgent.enumerate.enclose.frame import Frame
 from maxgent.enumerate.enclose.interval import EMPTY, Interval

@@ -12,7 +12,7 @@ from math import inf
 
 from flint import arb
 
-from maxgent.enumerate.enclose.compiler import Floats
+from maxgent.enumerate.compiler import Floats
 from maxgent.enumerate.enclose.frame import plain_frame
 from maxgent.enumerate.enclose.interval import EMPTY, Interval
 from maxgent.enumerate.enclose.model import expand

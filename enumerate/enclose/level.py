@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.compiler import Floats, kernel
 from maxgent.enumerate.enclose.elementary import geometric, log
 from maxgent.enumerate.enclose.model import Model, greatest_q, padding, span
 from maxgent.enumerate.enclose.piece import extent

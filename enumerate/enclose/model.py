@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.compiler import Floats, kernel
 from maxgent.enumerate.enclose.elementary import ERROR, log, stirling
 from maxgent.enumerate.enclose.piece import HIGH, LOW, extent
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.compiler import Floats, kernel
 from maxgent.enumerate.enclose.elementary import log
 from maxgent.enumerate.enclose.piece import HIGH, LOW, counts_at, extent
 

@@ -7,7 +7,7 @@ integer, and no form passes 2⁵¹ on the piece's box, so that sums and products
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.compiler import Floats, kernel
 from maxgent.enumerate.enclose.elementary import log
 
 OFFSET, LOW, HIGH, DOUBT = -4, -3, -2, -1

@@ -11,7 +11,7 @@ from math import inf
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, Ints, kernel
+from maxgent.enumerate.compiler import Floats, Ints, kernel
 from maxgent.enumerate.enclose.elementary import ERROR, log
 from maxgent.enumerate.enclose.model import Model, padding
 from maxgent.enumerate.enclose.piece import entropy_at, extent

@@ -17,7 +17,7 @@ from maxgent.enumerate.orthants import orthants
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.tasks import workers
 from maxgent.exact.balls import ball
-from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.digits import vector_to_digits
 from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 
@@ -57,7 +57,7 @@ def refine(region: Region, split: Split | None, control: Control) -> Iterator[Co
 def _unions(region: Region, split: Split | None, pool: Executor) -> dict[str, Union]:
     unions = {"all": Union(region, [region], EVERY_POINT, pool)}
     if isinstance(split, EntropySplit):
-        level = float(Enclosure.to_digits(lambda: ball(1 - split.eta) * split.optimum.g, 20))
+        level = float(vector_to_digits(lambda: [ball(1 - split.eta) * split.optimum.g], 20)[0])
         unions["a"] = Union(region, [region], Rule(ABOVE, level, split.in_a), pool)
         unions["b"] = Union(
             region, [region], Rule(BELOW, level, lambda nu: not split.in_a(nu)), pool

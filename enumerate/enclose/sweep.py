@@ -9,7 +9,7 @@ from math import inf
 import numpy as np
 from flint import arb
 
-from maxgent.enumerate.enclose.compiler import Floats, Ints, kernel
+from maxgent.enumerate.compiler import Floats, Ints, kernel
 from maxgent.enumerate.enclose.elementary import ERROR, exp, log
 from maxgent.enumerate.enclose.model import Model, padding
 from maxgent.enumerate.enclose.piece import extent

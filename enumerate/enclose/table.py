@@ -6,7 +6,7 @@ last bin it decays as e^−t. All arithmetic here adds and multiplies positive n
 
 import numpy as np
 
-from maxgent.enumerate.enclose.compiler import Floats, kernel
+from maxgent.enumerate.compiler import Floats, kernel
 from maxgent.enumerate.enclose.elementary import exp
 
 BINS = 512

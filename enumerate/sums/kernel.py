@@ -60,6 +60,6 @@ def add_runs(
 @cache
 def compiled() -> Callable[..., tuple[float, int]]:
     """Return `add_runs` through numba."""
-    from maxgent.enumerate.walk.compiler import kernel
+    from maxgent.enumerate.compiler import lean_kernel
 
-    return kernel(add_runs)
+    return lean_kernel(add_runs)

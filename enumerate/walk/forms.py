@@ -92,7 +92,7 @@ def separate(basis: Sequence[Vector], forms: Sequence[Vector]) -> tuple[list[Vec
     if not basis or not forms:
         return [], list(basis)
     lattice = matrix_of(basis)
-    echelon, change = (lattice * matrix_of(forms).transpose()).hnf(transform=True)
+    echelon, change = (lattice * matrix_of(forms).transpose()).hnf(True)
     rank = sum(any(row) for row in echelon.tolist())
     vectors = rows_of(change * lattice)
     return vectors[:rank], vectors[rank:]

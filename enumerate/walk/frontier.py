@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from maxgent.enumerate.walk.compiler import aligned, inlined
 from maxgent.enumerate.walk.lanes import (
     add,
     every,
@@ -20,6 +19,7 @@ from maxgent.enumerate.walk.lanes import (
     subtract,
     times,
 )
+from maxgent.enumerate.walk.native import aligned, inlined
 from maxgent.enumerate.walk.steps import LANES, Filter, Floats, Ints, Loops, shard_key
 from maxgent.enumerate.walk.vector_steps import narrowed
 from maxgent.enumerate.walk.weights import Tables, modulus_at

@@ -6,8 +6,9 @@ point of L then finds, by one search, all the points of R that it pairs with in 
 
 from typing import NamedTuple
 
-from maxgent.enumerate.walk.compiler import inlined, kernel, pointers
+from maxgent.enumerate.compiler import lean_kernel
 from maxgent.enumerate.walk.lanes import add, every, load, multiply, reduce, store, subtract
+from maxgent.enumerate.walk.native import inlined, pointers
 from maxgent.enumerate.walk.steps import (
     LANES,
     Filter,
@@ -52,7 +53,7 @@ class Side(NamedTuple):
     ranks: Ints
 
 
-@kernel
+@lean_kernel
 def count_join(nest: Loops, split: Filter, batch: Tables, out: Work, room: Side) -> None:
     """Add a shard's points and residues to `out`."""
     loops, test, tables, work = pointers(nest), pointers(split), pointers(batch), pointers(out)

@@ -11,7 +11,7 @@ from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, models, register_model
 
-from maxgent.enumerate.walk.compiler import inlined
+from maxgent.enumerate.walk.native import inlined
 from maxgent.enumerate.walk.steps import LANES, Floats, Ints
 
 Lanes = NewType("Lanes", object)
@@ -27,7 +27,7 @@ _ROUNDER = 1.5 * 2.0**52
 
 class _LanesType(types.Type):
     def __init__(self) -> None:
-        super().__init__(name="Lanes")  # type: ignore[no-untyped-call]
+        super().__init__(name="Lanes")
 
 
 _lanes = _LanesType()
@@ -122,7 +122,8 @@ def _load_integers(_: Any, pointer: Any, index: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
         rounder = _VECTOR([_ROUNDER] * LANES)
         bits = builder.add(
-            _fetch(builder, *arguments, _INTEGERS), builder.bitcast(rounder, _INTEGERS)
+            _fetch(builder, arguments[0], arguments[1], _INTEGERS),
+            builder.bitcast(rounder, _INTEGERS),
         )
         return builder.fsub(builder.bitcast(bits, _VECTOR), rounder)
 

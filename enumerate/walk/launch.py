@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maxgent.enumerate.counts import Request
-from maxgent.enumerate.walk.compiler import aligned, as_arrays
 from maxgent.enumerate.walk.filter import Excess
 from maxgent.enumerate.walk.forms import Vector
 from maxgent.enumerate.walk.frontier import frontier_for
 from maxgent.enumerate.walk.join_kernel import STRETCH, Side, count_join
 from maxgent.enumerate.walk.line_kernel import count_lines
+from maxgent.enumerate.walk.native import aligned, as_arrays
 from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.residues import Residues
 from maxgent.enumerate.walk.steps import LANES

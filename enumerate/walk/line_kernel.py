@@ -1,8 +1,9 @@
 """The compiled walk by lines: each line splits into runs, and each run is summed at once."""
 
-from maxgent.enumerate.walk.compiler import inlined, kernel, pointers
+from maxgent.enumerate.compiler import lean_kernel
 from maxgent.enumerate.walk.frontier import A_ROW, CUT_ROW, Frontier, next_chunk, trace
 from maxgent.enumerate.walk.lanes import add, every, load, multiply, reduce, subtract
+from maxgent.enumerate.walk.native import inlined, pointers
 from maxgent.enumerate.walk.steps import (
     LANES,
     Filter,
@@ -26,13 +27,13 @@ from maxgent.enumerate.walk.weights import (
 )
 
 
-@kernel
+@lean_kernel
 def lines_into(loops: Loops, test: Filter, fresh: bool, out: Ints, most: int) -> tuple[int, bool]:
     """Run `list_lines`, compiled."""
     return list_lines(pointers(loops), pointers(test), fresh, out, most)
 
 
-@kernel
+@lean_kernel
 def count_lines(
     nest: Loops, split: Filter, batch: Tables, out: Work, room: Frontier, unit: int
 ) -> None:

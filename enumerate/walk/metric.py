@@ -49,7 +49,7 @@ class Metric:
         rows = np.vstack([normals, np.negative(normals)])
         directions = np.linalg.qr(floats(shape.basis).T)[0]
         slack = _central_slack(rows @ directions, np.array(below + above))
-        self._root: Floats = np.linalg.qr(rows / slack[:, None], mode="r").T
+        self._root: Floats = np.transpose(np.linalg.qr(rows / slack[:, None], mode="r"))
 
     def widths(self, vectors: Sequence[Vector]) -> list[float]:
         """Estimate how many steps each vector takes, with those before it as inner loops."""
@@ -83,7 +83,7 @@ class Metric:
                 inner_images = matrix_of(inner) * embedding
                 along = fmpq_mat(images) * coordinates(rows_of(inner_images))
                 images = (fmpq_mat(images) - along * fmpq_mat(inner_images)).numer_denom()[0]
-            outer = rows_of(images.lll(transform=True)[1] * matrix_of(outer))
+            outer = rows_of(images.lll(True)[1] * matrix_of(outer))
         return [*inner, *shortened(outer, inner)]
 
     def _integer_root(self) -> fmpz_mat:

@@ -95,7 +95,7 @@ class Nest:
         )
 
     def loops(self, *, padded: bool = False) -> Loops:
-        """Return the nest as flat lists, with a cursor of its own. `vector_steps` needs it `padded`."""
+        """Return the nest as flat lists, with a new cursor. `vector_steps` needs it `padded`."""
         if padded not in self._flat:
             self._flat[padded] = self._flatten(padded)
         loops = self._flat[padded]

@@ -42,7 +42,7 @@ class Plan:
 
 def loading_seconds() -> float:
     """Return about how long it takes until a kernel can run."""
-    return 2e-3 if "maxgent.enumerate.walk.compiler" in sys.modules else 0.35
+    return 2e-3 if "maxgent.enumerate.compiler" in sys.modules else 0.35
 
 
 @lru_cache(maxsize=8)

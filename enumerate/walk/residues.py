@@ -14,8 +14,8 @@ import numpy as np
 from maxgent.enumerate.region import Region
 from maxgent.enumerate.tangents import UNIT, between, rough_entropy, tangent
 from maxgent.enumerate.tolerance import program_of
-from maxgent.enumerate.walk.compiler import aligned
 from maxgent.enumerate.walk.cost import PRIME_BITS, vectors_per_batch
+from maxgent.enumerate.walk.native import aligned
 from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.steps import LANES
 from maxgent.enumerate.walk.weights import Tables, fill_inverses, fill_products

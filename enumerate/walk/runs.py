@@ -113,8 +113,8 @@ def batches(request: Request) -> Iterator[Runs]:
     if not plan.compiled:
         yield from arrays(run for runs in plain_runs(nest, request.split) for run in runs)
         return
-    from maxgent.enumerate.walk.compiler import as_arrays
     from maxgent.enumerate.walk.line_kernel import lines_into
+    from maxgent.enumerate.walk.native import as_arrays
 
     plain_test = Excess(nest, request.split).tabulated()
     loops, test = as_arrays(nest.loops(padded=True)), as_arrays(plain_test)

@@ -11,7 +11,6 @@ from typing import Any
 from numba.extending import overload
 
 from maxgent.enumerate.walk import steps
-from maxgent.enumerate.walk.compiler import INLINE, inlined
 from maxgent.enumerate.walk.lanes import (
     Lanes,
     add_multiple,
@@ -23,6 +22,7 @@ from maxgent.enumerate.walk.lanes import (
     subtract,
     times,
 )
+from maxgent.enumerate.walk.native import INLINE, inlined
 from maxgent.enumerate.walk.steps import LANES
 
 

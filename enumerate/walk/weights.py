@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import maxgent.enumerate.walk.vector_steps  # noqa: F401
-from maxgent.enumerate.walk.compiler import inlined, kernel, pointers
+from maxgent.enumerate.compiler import lean_kernel
 from maxgent.enumerate.walk.lanes import (
     Lanes,
     Modulus,
@@ -13,6 +13,7 @@ from maxgent.enumerate.walk.lanes import (
     multiply,
     store,
 )
+from maxgent.enumerate.walk.native import inlined, pointers
 from maxgent.enumerate.walk.steps import LANES, Floats, Ints, Loops
 
 LIMB_BITS = 60
@@ -130,7 +131,7 @@ def doubt(loops: Loops, work: Work) -> int:
     return record
 
 
-@kernel
+@lean_kernel
 def fill_products(given: Tables, row: int, count: int, value: int, step: int) -> None:
     """Write 1 in `row`, then `count` more rows by `step`, each the last times a moving `value`."""
     tables = pointers(given)
@@ -144,7 +145,7 @@ def fill_products(given: Tables, row: int, count: int, value: int, step: int) ->
             store(tables.rows, index + step * primes + lane, product)
 
 
-@kernel
+@lean_kernel
 def fill_inverses(given: Tables, row: int, count: int, value: int) -> None:
     """Turn rising `fill_products`, with the last row inverted, into 1/value, 1/(value + 1) …"""
     tables = pointers(given)

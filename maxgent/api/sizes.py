@@ -10,7 +10,8 @@ from flint import arb
 from maxgent.enumerate.choose import MOST_SUM
 from maxgent.enumerate.counts import Counts, Tally
 from maxgent.exact.balls import FIRST_BITS, precision
-from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.digits import vector_to_digits
+from maxgent.exact.enclosure import DIGITS, Enclosure
 from maxgent.exact.entropy import log_realizations, realizations
 from maxgent.exact.rational import spell
 
@@ -101,7 +102,7 @@ class Vector:
     @classmethod
     def of(cls, variables: Sequence[str], nu: Sequence[int]) -> "Vector":
         """Name the entries, and form #ν if n is within the limit."""
-        exact = realizations(nu) if sum(nu) <= MOST_SUM else None
+        exact = realizations(nu) if sum(nu) <= MOST_SUM or sum(nu) in nu else None
         log10 = _log10(lambda: log_realizations(nu), exact)
         return cls(dict(zip(variables, nu, strict=True)), Size(1, exact, log10))
 
@@ -122,7 +123,7 @@ class Vector:
 def _log10(natural: Callable[[], arb], number: int | None) -> Enclosure:
     if number == 1:
         return Enclosure.exactly(Fraction(0))
-    return Enclosure.to_digits(lambda: natural() / arb(10).log())
+    return vector_to_digits(lambda: [natural() / arb(10).log()], DIGITS)[0]
 
 
 def _abridged(number: int | None) -> str:

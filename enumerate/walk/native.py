@@ -1,63 +1,24 @@
-"""How the walk's kernels are compiled. Importing this loads numba, which takes half a second."""
+"""What the walk's kernels are made of: inlined functions, aligned arrays and bare pointers."""
 
-import hashlib
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar, cast
 
-import numba
 import numpy as np
 from numba.core import cgutils, types
-from numba.core.caching import FunctionCache
 from numba.extending import intrinsic, register_jitable
 from numpy.typing import NDArray
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from maxgent.enumerate.compiler import Function
+
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
-_SOURCES = (
-    "compiler",
-    "steps",
-    "vector_steps",
-    "lanes",
-    "weights",
-    "frontier",
-    "line_kernel",
-    "join_kernel",
-)
-_DIGEST = hashlib.sha256(
-    b"".join(Path(__file__).with_name(f"{name}.py").read_bytes() for name in _SOURCES)
-).hexdigest()[:12]
-
-INLINE = {"forceinline": True, "error_model": "numpy", "_nrt": False}
+INLINE: Any = {"forceinline": True, "error_model": "numpy", "_nrt": False}
 
 
 def inlined(function: Function) -> Function:
     """Let kernels call a function, which is compiled into each caller."""
     register_jitable(**INLINE)(function)
     return function
-
-
-class _QuickCache(FunctionCache):
-    """numba's disk cache, without first importing all that it can compile, as it usually does.
-
-    That import is half of the start-up, and a kernel that allocates nothing needs none of it.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function on first use, and keep it on disk. It holds no GIL and cannot allocate."""
-    # numba's cache watches one source file. Its file name comes from here, so this covers all.
-    function.__qualname__ += f"_{_DIGEST}"
-    compiled = numba.njit(nogil=True, error_model="numpy", _nrt=False)(function)
-    with suppress(RuntimeError):  # raised if no folder can be written; each process then compiles
-        compiled._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
-    return cast(Function, compiled)
 
 
 def aligned(size: int, kind: type = float) -> NDArray[Any]:
