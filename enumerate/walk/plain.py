@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from operator import add
 
@@ -22,11 +23,16 @@ from maxgent.enumerate.walk.sharding import cut
 from maxgent.enumerate.walk.totals import Totals
 from maxgent.exact.entropy import binomial, realizations
 
+_STRETCH = 32
+"""Points of a line between two looks at the clock."""
+
 
 def count(request: Request, plan: Plan, control: Control, start: Snapshot | None = None) -> Counts:
     """Count run by run, in the shards that `start` lacks."""
     start, store = start or Snapshot({}), control.checkpoint
     sharding, done, seen = start.sharding or cut(plan), start.done, 0
+    if not (store or control.client or start.sharding):
+        sharding = replace(sharding, level=0, shards=1)  # each shard fills the filter's table anew
     totals, stopwatch = Totals(request, start.totals), Stopwatch(control, "walk")
     most = max(1, min(plan.points, 1e300) / sharding.shards)
 
@@ -67,9 +73,11 @@ def _shard(
             if request.points_only:
                 passed(run.length)
             elif unit is None or run.length == 1:
-                for _, term in weighted(run, direction):
+                for t, (_, term) in enumerate(weighted(run, direction), 1):
                     weight += term
-                    passed(1)
+                    if not t % _STRETCH:
+                        passed(_STRETCH)
+                passed(run.length % _STRETCH)
             else:
                 weight = _unit_run(run, unit)
                 passed(run.length)
