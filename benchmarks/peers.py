@@ -63,7 +63,9 @@ def baseline_input(region, level: float, order: list[str]) -> str:
 
 def build_baseline(folder: Path) -> str:
     program, source = folder / "baseline", Path(__file__).with_name("baseline.c")
-    subprocess.run(["cc", "-O3", "-march=native", "-o", program, source, "-lgmp", "-lm"], check=True)
+    subprocess.run(
+        ["cc", "-O3", "-march=native", "-o", program, source, "-lgmp", "-lm"], check=True
+    )
     return str(program)
 
 
@@ -72,7 +74,8 @@ def normaliz(text: str, folder: Path, limit: float) -> Timed:
     run = timed(["normaliz", "--NumberLatticePoints", str(folder / "set")], limit=limit)
     if run.output is None:
         return run
-    return run._replace(output=re.search(r"(\d+) lattice points", (folder / "set.out").read_text())[1])
+    report = (folder / "set.out").read_text()
+    return run._replace(output=re.search(r"(\d+) lattice points", report)[1])
 
 
 def _latticepts() -> None:

@@ -6,9 +6,8 @@ from typing import NamedTuple
 class Shape(NamedTuple):
     name: str
     problem: str
-    small: str
-    large: str
-    """The two scales. At the large one, baseline.c needs 20 s or more."""
+    scales: str
+    """At the last, baseline.c needs about 20 s or more."""
     order: str
     """The peers' loops, from the outermost: equalities close early, and long loops are inside."""
     delta: str = "0"
@@ -25,37 +24,33 @@ def table(rows: list[int], columns: list[int]) -> str:
 TWELVE = [f"x{i}" for i in range(1, 13)]
 
 SHAPES = [
-    Shape("network", "network", "15", "1000/29", "x4 x5 x6 x2 x1 x3", delta="0.01"),
-    Shape("knapsack", "3a + 5b + 7c + 11d + 13e + 17f <= 100", "3.2", "8", "f e d c b a"),
+    Shape("network", "network", "15 22 1000/29", "x4 x5 x6 x2 x1 x3", delta="0.01"),
+    Shape("knapsack", "3a + 5b + 7c + 11d + 13e + 17f <= 100", "3.2 8", "f e d c b a"),
     Shape(
         "table 3×4",
         table([10, 14, 12], [7, 11, 8, 10]),
-        "2",
-        "5",
+        "2 4",
         "t00 t01 t02 t03 t10 t20 t11 t21 t12 t22 t13 t23",
     ),
     Shape(
         "dice",
         "a + b + c + d + e + f = 100; a + 2b + 3c + 4d + 5e + 6f = 450",
-        "2",
-        "5",
+        "1.4 2.7",
         "f e d c b a",
     ),
-    Shape("box", "a <= 6; b <= 8; c <= 9; d <= 11; e <= 14", "2.5", "7", "a b c d e"),
+    Shape("box", "a <= 6; b <= 8; c <= 9; d <= 11; e <= 14", "2.5 7", "a b c d e"),
     Shape(
         "mixed signs",
         "2a - b + 3c - d + e <= 20; -a + 2b - c + 3d - 2e <= 15; a + b + c + d + e <= 30; "
         "a - 2b + c + d - e >= -25",
-        "2.4",
-        "6.5",
+        "2.8 7.8",
         "c d a b e",
     ),
     Shape(
         "12 variables",
         f"{' + '.join(TWELVE)} <= 16; x1 + 2x2 + x3 + 3x4 + x5 + x6 <= 14; "
         "x5 + x6 + x7 + 2x8 + x9 + x10 <= 12",
-        "1",
-        "1.75",
+        "0.9 1.625",
         "x4 x2 x8 x5 x6 x1 x3 x7 x9 x10 x11 x12",
     ),
     Shape(
@@ -68,26 +63,31 @@ SHAPES = [
                 ([2, 7, 4, 3, 8, 1, 5, 6, 7, 2, 1, 3], 58),
             ]
         ),
-        "1",
-        "1.6",
+        "1 1.85",
         "x5 x8 x7 x9 x10 x2 x3 x4 x1 x6 x12 x11",
     ),
     Shape(
         "2 variables",
         "x + y <= 100; x >= 47; y >= 49",
-        "200",
-        "1000",
+        "100 1000",
         "y x",
         eta="1/99",
         theta="0.01",
     ),
     Shape(
         "3 variables",
-        "x + y + z = 100; 20 <= x <= 22; 30 <= y <= 32; z <= 49.5",
-        "100",
-        "1000",
+        "x + y + z <= 100; 19.9 <= x <= 20.1; 29.9 <= y <= 30.1; 49.88 <= z <= 50.12",
+        "200 1000",
         "x y z",
-        eta="0.005",
-        theta="0.02",
+        eta="0.001",
+        theta="0.001",
+    ),
+    Shape(
+        "3 variables, fixed sum",
+        "x + y + z = 100; 20 <= x <= 20.2; 30 <= y <= 30.2",
+        "200 1000",
+        "x y z",
+        eta="0.0006",
+        theta="0.004",
     ),
 ]

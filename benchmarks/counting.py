@@ -1,0 +1,139 @@
+"""Time the whole `maxgent count` command beside its peers, and check that the integers agree.
+
+Usage: python benchmarks/counting.py [--limit SECONDS] [SHAPE ...]
+
+Needs a C compiler with GMP's headers, `latticepts` from pip, and `normaliz` and `iscc` on PATH.
+Exits 1 if a count differs or a target is missed.
+"""
+
+import argparse
+import sys
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+
+import peers
+from peers import Timed
+from shapes import SHAPES, Shape
+
+import maxgent
+from maxgent.enumerate.walk.forms import shape_of
+from maxgent.problems import load
+from maxgent.request import request_for
+
+SLOW_BASELINE = 20
+SPEEDUP, HEADLINE_SPEEDUP, THETA_OVER_ETA, MEGABYTES = 10, 50, 2, 500
+MOST_LISTED = 2 * 10**7
+"""latticepts holds every point in memory."""
+
+
+def ours(shape: Shape, scale: str, *options: str) -> tuple[Timed, dict]:
+    """Return the best of three runs, or the only one if it is long."""
+    arguments = ("count", shape.problem, "--scale", scale, "--delta", shape.delta, *options)
+    runs = [peers.maxgent(*arguments)]
+    runs += [peers.maxgent(*arguments) for _ in range(2 if runs[0][0].seconds < 3 else 0)]
+    return min(runs, key=lambda run: run[0].seconds)
+
+
+def shown(run: Timed, limit: float) -> str:
+    if run.output is None:
+        return f"> {limit:g}" if run.seconds >= limit else "failed"
+    return f"{run.seconds:.2f}"
+
+
+def row(*cells: object) -> None:
+    print("| " + " | ".join(map(str, cells)) + " |", flush=True)
+
+
+def compare(shape: Shape, scale: str, baseline: str, folder: Path, limit: float) -> list[str]:
+    """Print one row, and return what went wrong."""
+    options = {"scale": scale, "delta": shape.delta}
+    request = request_for(load(shape.problem, scale=scale), shape.delta, shape.eta, None, False)
+    level = float(request.split.optimum.g) * float(1 - request.split.eta)
+    text = peers.baseline_input(request.region, level, shape.order.split())
+    (eta, data), (theta, other) = (
+        ours(shape, scale, f"--{name}", getattr(shape, name)) for name in ("eta", "theta")
+    )
+    bare, counted = ours(shape, scale, "--points-only")
+    points = data["all"]["points"]
+    loop = peers.timed([baseline], text)
+    listed = None
+    if int(points) <= MOST_LISTED:
+        listed = peers.timed([sys.executable, peers.__file__], text, 3 * limit)
+    exports = {
+        to: maxgent.export(shape.problem, to=to, **options).text for to in ("normaliz", "isl")
+    }
+    normaliz = peers.normaliz(exports["normaliz"], folder, limit)
+    barvinok = peers.timed(["iscc"], exports["isl"], limit)
+    speedup = loop.seconds / eta.seconds
+    row(
+        shape.name,
+        scale,
+        f"{int(points):.2g}",
+        *(shown(run, limit) for run in (eta, theta, loop)),
+        f"{speedup:.{0 if speedup >= 10 else 1}f}×",
+        shown(listed, 3 * limit) if listed else "–",
+        *(shown(run, limit) for run in (bare, normaliz, barvinok)),
+    )
+    integers = [data[side][key] for side in "AB" for key in ("points", "realizations")]
+    slow, headline = loop.seconds >= SLOW_BASELINE, (shape.name, scale) == ("network", "1000/29")
+    faults = {
+        "baseline.c differs": loop.output.split()[:4] != integers,
+        "latticepts differs": listed and listed.output and listed.output.split() != integers,
+        "ϑ or --points-only differs": other["all"] != data["all"]
+        or counted["all"]["points"] != points,
+        "Normaliz differs": normaliz.output not in (None, points),
+        "barvinok differs": barvinok.output and barvinok.output.strip("{ }\n") != points,
+        f"under {SPEEDUP}×": slow and speedup < SPEEDUP,
+        f"under {HEADLINE_SPEEDUP}×": headline and speedup < HEADLINE_SPEEDUP,
+        f"over {MEGABYTES} MB": headline and eta.megabytes > MEGABYTES,
+        "ϑ costs over twice η": slow and theta.seconds > THETA_OVER_ETA * eta.seconds,
+    }
+    return [f"{shape.name} at scale {scale}: {name}" for name, found in faults.items() if found]
+
+
+def growth(shape: Shape) -> None:
+    """Print the η count at the largest scale, and at about ten times the points."""
+    scale = shape.scales.split()[-1]
+    region = request_for(load(shape.problem, scale=scale), shape.delta, None, None, False).region
+    larger = float(Fraction(scale)) * 10 ** (1 / len(shape_of(region).basis))
+    cells = []
+    for size in (scale, str(round(larger)) if larger > 3.9 else f"{larger:.1f}"):
+        run, data = ours(shape, size, "--eta", shape.eta)
+        cells += [f"{int(data['all']['points']):.2g}", f"{run.seconds:.2f}", f"{run.megabytes:.0f}"]
+    row(shape.name, *cells, data["method"])
+
+
+def header(*cells: str) -> None:
+    print()
+    row(*cells)
+    row("---", *["---:"] * (len(cells) - 1))
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="SHAPE", help="the start of a shape's name")
+    parser.add_argument("--limit", type=float, default=5, help="for Normaliz and barvinok")
+    arguments = parser.parse_args()
+    shapes = [shape for shape in SHAPES if shape.name.startswith(tuple(arguments.names or [""]))]
+    for warm in (SHAPES[0], SHAPES[1], SHAPES[5]):  # fills the cache of both kernels
+        ours(warm, warm.scales.split()[-1], "--eta", warm.eta)
+    faults = []
+    header(
+        *("Shape", "Scale", "Points", "maxgent η", "maxgent ϑ", "baseline.c η", "Speed-up"),
+        *("latticepts η", "maxgent points", "Normaliz points", "barvinok points"),
+    )
+    with tempfile.TemporaryDirectory() as name:
+        baseline = peers.build_baseline(Path(name))
+        for shape in shapes:
+            for scale in shape.scales.split():
+                faults += compare(shape, scale, baseline, Path(name), arguments.limit)
+    header("Shape", "Points", "Seconds", "MB", "More points", "Seconds", "MB", "Method")
+    for shape in shapes:
+        growth(shape)
+    print("", *faults, sep="\n")
+    return bool(faults)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
