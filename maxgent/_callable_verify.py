@@ -15,6 +15,17 @@ class _VerifyModule(ModuleType):
         verb: Callable[..., Any] = import_module("maxgent.api.verify").verify
         return verb
 
+    @property
+    def __doc__(self) -> str:  # type: ignore[override]
+        """Give `help` the verb's signature and text."""
+        from inspect import getdoc, signature
+
+        return f"verify{signature(self.__wrapped__)}\n\n{getdoc(self.__wrapped__)}"
+
+    def __reduce__(self) -> tuple[Callable[[str], ModuleType], tuple[str]]:
+        """Pickle by name, as a function does, so that a process pool can map the verb."""
+        return import_module, (self.__name__,)
+
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return self.__wrapped__(*arguments, **options)
 
