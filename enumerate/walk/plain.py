@@ -1,11 +1,13 @@
 """The walk in Python and GMP, for small regions and for numbers that int64 cannot hold."""
 
+import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from operator import add
+from itertools import repeat
+from operator import mul
 
 import gmpy2
 
@@ -73,7 +75,7 @@ def _shard(
             if request.points_only:
                 passed(run.length)
             elif unit is None or run.length == 1:
-                for t, (_, term) in enumerate(weighted(run, direction), 1):
+                for t, term in enumerate(weights(run, direction), 1):
                     weight += term
                     if not t % _STRETCH:
                         passed(_STRETCH)
@@ -85,21 +87,24 @@ def _shard(
     return totals.cells()
 
 
-def weighted(run: Run, direction: Vector) -> Iterator[tuple[Vector, int]]:
-    """Yield each point of a run with its realizations, as a GMP integer."""
-    point, weight = run.start, gmpy2.mpz(realizations(run.start))
-    yield point, weight
-    moves, rise = [(j, step) for j, step in enumerate(direction) if step], sum(direction)
-    for _ in range(run.length - 1):
-        n = sum(point)
-        top, bottom = math.perm(n + rise, max(rise, 0)), math.perm(n, max(-rise, 0))
-        for j, step in moves:
-            if step > 0:
-                bottom *= math.perm(point[j] + step, step)
+def weights(run: Run, direction: Vector) -> Iterator[int]:
+    """Yield the realizations of each point of a run, as GMP integers."""
+    weight = gmpy2.mpz(realizations(run.start))
+    yield weight
+    tops: Iterable[int] = repeat(1)
+    bottoms: Iterable[int] = repeat(1)
+    # A step multiplies or divides each factorial of n!/∏νᵢ! by a falling factorial.
+    for j, step in enumerate((sum(direction), *direction)):
+        if step:
+            larger = (run.start[j - 1] if j else sum(run.start)) + max(step, 0)
+            falling = map(math.perm, itertools.count(larger, step), repeat(abs(step)))
+            if (step > 0) == (j == 0):
+                tops = map(mul, tops, falling)
             else:
-                top *= math.perm(point[j], -step)
-        point, weight = tuple(map(add, point, direction)), gmpy2.divexact(weight * top, bottom)
-        yield point, weight
+                bottoms = map(mul, bottoms, falling)
+    for _, top, bottom in zip(range(1, run.length), tops, bottoms, strict=False):
+        weight = gmpy2.divexact(weight * top, bottom)
+        yield weight
 
 
 def _unit_run(run: Run, unit: int) -> int:

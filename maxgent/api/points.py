@@ -4,13 +4,13 @@ import csv
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, count, islice, repeat, starmap
 from typing import Literal, NamedTuple, TextIO
 
 from maxgent.enumerate.choose import MOST_SUM
 from maxgent.enumerate.counts import Request
-from maxgent.enumerate.walk.plain import weighted
-from maxgent.enumerate.walk.runs import directed_runs
+from maxgent.enumerate.walk.plain import weights
+from maxgent.enumerate.walk.runs import Run, directed_runs
 from maxgent.exact.errors import InputError
 from maxgent.exact.rational import Number, spell
 from maxgent.formats.spreadsheet import as_text
@@ -19,6 +19,7 @@ from maxgent.request import request_for
 from maxgent.result import Table
 
 _SHOWN = 20
+_BLOCK_CHARACTERS = 2**16
 
 
 class Point(NamedTuple):
@@ -41,24 +42,49 @@ class Points:
 
     def __iter__(self) -> Iterator[Point]:
         for direction, run in directed_runs(self._request):
-            side: Literal["A", "B"] = "A" if run.in_a else "B"
-            for nu, weight in weighted(run, direction):
-                yield Point(nu, sum(nu), int(weight), side if self._request.split else None)
+            nus = zip(*map(count, run.start, direction), strict=False) if direction else repeat(())
+            sums = count(sum(run.start), sum(direction))
+            sides = repeat(self._side(run))
+            yield from map(Point, nus, sums, map(int, weights(run, direction)), sides)
 
     def write(self, stream: TextIO, *, as_json: bool = False) -> None:
         """Write CSV with a header or, for `as_json`, one object with a list of `points`."""
         if not as_json:
-            writer = csv.writer(stream, lineterminator="\n")
-            writer.writerow(map(as_text, self._header()))
-            writer.writerows(map(_cells, self))
+            csv.writer(stream, lineterminator="\n").writerow(map(as_text, self._header()))
+            layout = ",".join(["%s"] * len(self._header())) + "\n"
+            stream.writelines(self._blocks(layout))
             return
         head = json.dumps({"variables": self.variables, "removed": self.removed})
         stream.write(f'{head[:-1]}, "points": [')
-        for number, (nu, n, weight, side) in enumerate(self):
-            entry = {"nu": dict(zip(self.variables, nu, strict=True)), "n": n}
-            text = json.dumps({**entry, "realizations": spell(weight), "side": side})
-            stream.write(f"{',' if number else ''}\n{text}")
+        # A layout is filled for the run and then for the point: each halves a name's % signs.
+        nu = ", ".join(f"{json.dumps(name).replace('%', '%%%%')}: %s" for name in self.variables)
+        side = '"%s"' if self._request.split else "null"
+        blocks = self._blocks(
+            f',\n{{"nu": {{{nu}}}, "n": %s, "realizations": "%s", "side": {side}}}'
+        )
+        stream.write(next(blocks, "").removeprefix(","))
+        stream.writelines(blocks)
         stream.write("\n]}\n")
+
+    def _blocks(self, layout: str) -> Iterator[str]:
+        """Yield `layout` filled with each point's cells, many lines at a time."""
+
+        def of_run(direction: tuple[int, ...], run: Run) -> Iterator[str]:
+            cells = list(
+                zip((*run.start, sum(run.start)), (*direction, sum(direction)), strict=True)
+            )
+            shared = ("%d" if step else first for first, step in cells)
+            line = layout % (*shared, "%s", *(self._side(run) or ""))
+            moving = [count(first, step) for first, step in cells if step]
+            return map(line.__mod__, zip(*moving, weights(run, direction), strict=False))
+
+        lines = chain.from_iterable(starmap(of_run, directed_runs(self._request)))
+        # #ν has at most n·log₁₀ m digits.
+        size = 1 + _BLOCK_CHARACTERS // (len(layout) + abs(self._request.region.n2))
+        return iter(lambda: "".join(islice(lines, size)), "")
+
+    def _side(self, run: Run) -> Literal["A", "B"] | None:
+        return None if self._request.split is None else "A" if run.in_a else "B"
 
     def _header(self) -> list[str]:
         return [*self.variables, "n", "realizations", *(["side"] if self._request.split else [])]

@@ -158,3 +158,26 @@ def test_points_stream():
 def test_names_stay_text_in_csv(cli):
     header = next(csv.reader(io.StringIO(cli("points", '"=1+1" + y = 1').out)))
     assert not header[0].startswith("=")
+
+
+@pytest.mark.parametrize(
+    ("problem", "vectors"),
+    [
+        ('2 "5%d" + 3 y = 30', [(3 * t, 10 - 2 * t) for t in range(6)]),
+        ("2x - 3y = 1; x <= 12", [(2 + 3 * t, 1 + 2 * t) for t in range(4)]),
+        ("x + y = 400", [(t, 400 - t) for t in range(401)]),
+        ("x = 7", [(7,)]),
+        ("x = 0", [()]),
+        ("3x + 5y = 7", []),
+    ],
+)
+def test_points_agree_in_every_form(cli, problem, vectors):
+    expected = [(nu, sum(nu), brute.multinomial(nu)) for nu in vectors]
+    points = maxgent.points(problem)
+    assert sorted(point[:3] for point in points) == expected
+    _, *rows = csv.reader(io.StringIO(cli("points", problem).out))
+    assert sorted((tuple(map(int, r[:-2])), int(r[-2]), int(r[-1])) for r in rows) == expected
+    listed = cli("points", problem, "--json").json["points"]
+    nus = [tuple(point["nu"][name] for name in points.variables) for point in listed]
+    found = [(nu, p["n"], int(p["realizations"])) for nu, p in zip(nus, listed, strict=True)]
+    assert sorted(found) == expected
