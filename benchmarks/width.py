@@ -6,6 +6,7 @@ A command is timed as a whole process, after its kernels have been compiled. Its
 new process too, from the call to the result, so without the imports and the printing.
 """
 
+import compileall
 import json
 import os
 import random
@@ -20,6 +21,7 @@ from typing import NamedTuple
 from peers import Timed, timed
 
 MAXGENT = [sys.executable, "-m", "maxgent"]
+ROOT = Path(__file__).resolve().parents[1]
 LIMIT = 30
 BAKERY = "4 rye + 3 bun + 6 tart <= 50; rye + 2 bun >= 7; tart <= 5"
 FLEET = "2a + 3b + c + 4d + 2e <= 37; a + b - d >= 2; b + c + 2e <= 21"
@@ -37,7 +39,7 @@ JOBS = [
     Job("solve", "bakery.txt", {}),
     Job("solve", "shifts-1000.txt", {}),
     Job("points", "bakery.txt", {"eta": "0.07"}),
-    Job("points", "fleet.txt", {"scale": 3, "eta": "0.07"}),
+    Job("points", "fleet.txt", {"scale": "2.5", "eta": "0.07"}),
     Job("points", "fleet.txt", {"scale": 2, "theta": "0.2", "json": True}),
     Job("count", "bakery.txt", {"eta": "0.07"}),
     Job("count", "fleet.txt", {"scale": 14, "eta": "0.07"}),
@@ -50,7 +52,7 @@ JOBS = [
     Job("verify", "bakery.txt", {"eta": "0.07"}),
     Job("verify", "fleet.txt", {"scale": 900, "delta": "0.001", "theta": "0.1", "epsilon": "1e-9"}),
     Job("threshold", "bakery.txt", {"delta": "0.02", "eta": "0.07", "epsilon": "1e-6"}),
-    Job("threshold", "shifts-200.txt", {"delta": "0.02", "eta": "0.07", "epsilon": "1e-6"}),
+    Job("threshold", "shifts-1000.txt", {"scale": 50, "theta": "0.1", "epsilon": "1e-6"}),
     Job("tightness", "bakery.txt", {"scale": 2, "eta": "0.07"}),
     Job("tightness", "marks.txt", {"scales": "4:16:4", "eta": "0.07"}),
     Job("hunt", "lemma-2.1", {"seed": 77, "cases": 10}),
@@ -140,7 +142,7 @@ def starts() -> bool:
 def measure(job: Job) -> bool:
     # The twin goes first, and compiles what is missing from the cache.
     twin = timed([sys.executable, __file__, "--call"], json.dumps(job), LIMIT)
-    # Output is counted outside this process, whose memory every later child would report as its own.
+    # Output stays out of this process, whose memory every later child would report as its own.
     with Path("output").open("w") as output:
         run = timed(["sh", "-c", 'exec "$@" > output', "sh", *MAXGENT, *arguments(job)], "", LIMIT)
     note = ""
@@ -153,6 +155,9 @@ def measure(job: Job) -> bool:
 
 def main(verbs: list[str]) -> int:
     print("| `maxgent …` | command, s | API, s | peak MB | |\n|---|---:|---:|---:|---|")
+    # An installed package has its bytecode.
+    for package in ("maxgent", "exact", "enumerate", "verify"):
+        compileall.compile_dir(ROOT / package, quiet=1)
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         write_inputs()
