@@ -157,7 +157,7 @@ def by_threshold(subjects):
                 sum(f.true.value is None for f in found),
             ]
         )
-    header = ["Theorem", "Problems", "Printed", "Repaired", "True"]
+    header = ["Theorem", "Problems", "Printed", "Repaired", "True, at most"]
     return table([*header, "Repaired / true: least, median, most", "Refuted", "Ranges"], lines)
 
 
@@ -202,8 +202,8 @@ Losses in log10 at scale {LEDGER_SCALE}, where B could be walked within 3 s.
 
 ### How the slack grows with m and c
 
-The median slack in log10. Where #B is not counted, it is enclosed to a factor of {WIDTH}, or as far as
-a second or more allows.
+The median slack in log10. Where #B is not counted, it is
+enclosed to a factor of {WIDTH}, or as far as a second or more allows.
 
 {by_size(subjects)}
 
@@ -221,7 +221,8 @@ where it is an equality if all entries of x\\* are equal.
 Medians over the problems to which the repaired theorem applies. Theorem 4.2 has
 {setting(THRESHOLDS["4.2"])}, and Theorem 5.2 has {setting(THRESHOLDS["5.2"])}. "Refuted" counts
 the problems where concentration fails at an integer scale from the printed ĉ on. "Ranges" counts
-the true thresholds not settled in {THRESHOLD_SECONDS} s, which enter by their upper ends.
+the true thresholds not settled in {THRESHOLD_SECONDS} s, which enter by their upper ends: they
+raise the true column and lower the quotients.
 
 {by_threshold(subjects)}
 """

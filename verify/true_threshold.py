@@ -13,14 +13,14 @@ from math import ceil, inf, log
 from maxgent.enumerate.choose import estimates
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.enclose import LARGEST_SUM
-from maxgent.exact.balls import ball
+from maxgent.exact.balls import FIRST_BITS, ball, precision
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import Undecided
 from maxgent.exact.optimum import Optimum
 from maxgent.verify.case import Case
 from maxgent.verify.ratios import concentrates, nu_star_within
 from maxgent.verify.tightness import theorems
-from maxgent.verify.verdict import Check, Verdict, at_least
+from maxgent.verify.verdict import Check, Verdict
 
 SECONDS = 540.0
 """The time limit, unless one is given."""
@@ -30,7 +30,7 @@ _PATIENCE = 4
 """Each pass over the open scales gives one of them this many times longer than the pass before."""
 _EXACT_ALLOWANCE = 5.0
 """Exact counts go first until they add up to this many seconds, which spares small problems the
-kernels of the enclosures. From then on only the `_TRIVIAL` ones do."""
+kernels of the enclosures. From the first enclosure on, only the `_TRIVIAL` ones do."""
 _TRIVIAL = 0.02
 _HEAD_START = 8
 """An exact count starts once enclosures have had one part in this many of its time."""
@@ -133,6 +133,7 @@ class _Search:
         if (cost := self._costs[neighbours]) <= cheap:
             self._allowance -= cost
         else:
+            self._allowance = 0
             # Where the exact count will not be started, enclosures get the whole pass.
             follows = cost <= self.time_left()
             check = self._attempt(
@@ -169,8 +170,9 @@ def _without_counting(case: Case) -> Check | None:
         return inside
     if not case.split(side).in_a(case.optimum.nu_star):
         return Check(Verdict.FAILS, "ν* is in B")
-    promised = at_least(lambda: theorems.ratio_bound(case), lambda: ball(goal).log())
-    return promised if promised.verdict is Verdict.HOLDS else None
+    with precision(FIRST_BITS):
+        promised = theorems.ratio_bound(case) > ball(goal).log()
+    return Check(Verdict.HOLDS) if promised else None
 
 
 def _failure(check: Check) -> str:

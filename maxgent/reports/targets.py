@@ -21,7 +21,7 @@ def target(path: str | os.PathLike[str], name: str, endings: Sequence[str], sour
         raise InputError(f"{name}={file}: there is no folder {file.parent}")
     if os.path.isdir(file):
         raise InputError(f"{name}={file} is a folder")
-    is_file = isinstance(source, str | Path) and os.path.isfile(source)
-    if is_file and os.path.isfile(file) and file.samefile(str(source)):
+    read = os.fspath(source) if isinstance(source, str | os.PathLike) else ""
+    if os.path.isfile(read) and os.path.isfile(file) and file.samefile(read):
         raise InputError(f"{name}={file} is the input, and would be overwritten")
     return file
