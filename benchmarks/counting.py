@@ -64,7 +64,7 @@ def compare(shape: Shape, scale: str, baseline: str, folder: Path, limit: float)
         to: maxgent.export(shape.problem, to=to, **options).text for to in ("normaliz", "isl")
     }
     normaliz = peers.normaliz(exports["normaliz"], folder, limit)
-    barvinok = peers.timed(["iscc"], exports["isl"], limit)
+    barvinok = peers.timed(["iscc"], f"card {exports['isl']};\n", limit)
     speedup = loop.seconds / eta.seconds
     row(
         shape.name,
@@ -79,11 +79,11 @@ def compare(shape: Shape, scale: str, baseline: str, folder: Path, limit: float)
     slow, headline = loop.seconds >= SLOW_BASELINE, (shape.name, scale) == ("network", "1000/29")
     faults = {
         "baseline.c differs": loop.output.split()[:4] != integers,
-        "latticepts differs": listed and listed.output and listed.output.split() != integers,
+        "latticepts differs": listed and listed.output not in (None, " ".join(integers) + " "),
         "ϑ or --points-only differs": other["all"] != data["all"]
         or counted["all"]["points"] != points,
         "Normaliz differs": normaliz.output not in (None, points),
-        "barvinok differs": barvinok.output and barvinok.output.strip("{ }\n") != points,
+        "barvinok differs": barvinok.output not in (None, f"{{ {points} }}\n"),
         f"under {SPEEDUP}×": slow and speedup < SPEEDUP,
         f"under {HEADLINE_SPEEDUP}×": headline and speedup < HEADLINE_SPEEDUP,
         f"over {MEGABYTES} MB": headline and eta.megabytes > MEGABYTES,

@@ -13,6 +13,7 @@ import sys
 import tempfile
 import threading
 import time
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
@@ -94,12 +95,8 @@ def _latticepts() -> None:
     sums = points.sum(axis=1)
     x_log_x = np.arange(sums.max() + 1) * np.log(np.arange(sums.max() + 1).clip(1))
     in_b = x_log_x[sums] - x_log_x[points].sum(axis=1) < level
-    factorials = {int(v): gmpy2.fac(int(v)) for v in np.union1d(points, sums)}
     for side in (points[~in_b], points[in_b]):
-        weights = (
-            gmpy2.divexact(factorials[sum(nu)], math.prod(factorials[v] for v in nu))
-            for nu in side.tolist()
-        )
+        weights = (math.prod(map(gmpy2.comb, accumulate(nu), nu)) for nu in side.tolist())
         print(len(side), sum(weights), end=" ")
 
 
