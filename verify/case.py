@@ -1,10 +1,12 @@
 """A problem and the parameters at which claims are checked."""
 
+import math
 import shlex
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
+from time import monotonic
 from typing import Literal
 
 from maxgent.enumerate import choose
@@ -23,6 +25,26 @@ Side = Literal["eta", "theta"]
 """The parameter that splits C(δ) into A and B."""
 
 _OPTIONS = ("scale", "delta", "eta", "theta", "epsilon", "zeta")
+
+
+class _Counting:
+    """One count that claims share: each gets the best so far, the rest, and why it stopped."""
+
+    def __init__(self, refinements: Iterator[Counts]) -> None:
+        self._refinements = refinements
+        self._best: list[Counts] = []
+        self._stop: Undecided | None = None
+
+    def __iter__(self) -> Iterator[Counts]:
+        yield from self._best
+        try:
+            for counts in self._refinements:
+                self._best = [counts]
+                yield counts
+        except Undecided as error:
+            self._stop = error
+        if self._stop:
+            raise self._stop
 
 
 @dataclass(frozen=True)
@@ -48,6 +70,13 @@ class Case:
     control: Control = field(default_factory=Control, compare=False)
     grace: float = 0
     """Seconds to go on once a verdict is certain, if the ratio has no upper bound yet."""
+    deadline: float = field(default=math.inf, compare=False)
+    """The `time.monotonic` by which all counts together must end."""
+
+    @property
+    def has_time(self) -> bool:
+        """Whether another count may start."""
+        return monotonic() < self.deadline
 
     def given(self, name: Literal["eta", "theta", "epsilon"]) -> Fraction:
         """Return a parameter that the claim has declared it needs."""
@@ -87,13 +116,17 @@ class Case:
         key = side, region or self.region, by_sum
         if key not in self._counting:
             request = Request(key[1], self.split(side), by_sum=by_sum)
-            self._counting[key] = [], choose.refinements(request, self.control, self.method)
-        best, tighter = self._counting[key]
-        yield from best
+            self._counting[key] = _Counting(self._refinements(request))
+        return iter(self._counting[key])
+
+    def _refinements(self, request: Request) -> Iterator[Counts]:
+        control, left = self.control, self.deadline - monotonic()
+        if left <= 0:
+            raise Undecided("no time was left to count B; a longer --time-limit would do")
+        if left < math.inf:
+            control = replace(control, time_limit=left)
         try:
-            for counts in tighter:
-                best[:] = [counts]
-                yield counts
+            yield from choose.refinements(request, control, self.method)
         except InputError as error:
             # A set past every method's limits leaves this claim open, and the others their turn.
             if self.method == "auto":
@@ -107,8 +140,8 @@ class Case:
             words += [self.source, *["--cumulative"] * self.bounds.cumulative]
         elif self.problem or self.bounds:
             words.append(self._problem.to_text(one_line=True))
-            if self._problem.beta is not None:
-                words += ["--beta", readable(self._problem.beta)]
+        if self.problem and self.problem.beta is not None:
+            words += ["--beta", readable(self.problem.beta)]
         for name in _OPTIONS:
             if (value := getattr(self, name)) != getattr(Case, name):
                 words += [f"--{name}", readable(value)]
@@ -128,5 +161,5 @@ class Case:
         raise InputError("a problem is needed")
 
     @cached_property
-    def _counting(self) -> dict[tuple[Side, Region, bool], tuple[list[Counts], Iterator[Counts]]]:
+    def _counting(self) -> dict[tuple[Side, Region, bool], _Counting]:
         return {}

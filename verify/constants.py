@@ -20,9 +20,9 @@ def total(terms: Iterable[arb]) -> arb:
     return sum(terms, arb(0))
 
 
-def matching_prior(optimum: Optimum) -> arb:
-    """Enclose each entry of the prior at which Proposition 2.4 makes I-divergence give x*."""
-    return optimum.s
+def matching_prior(m: int) -> tuple[Fraction, ...]:
+    """Return each entry s* of Proposition 2.4's prior, as a linear form in x*."""
+    return (Fraction(1),) * m
 
 
 def rounding_reach(m: int) -> Fraction:

@@ -10,6 +10,7 @@ from maxgent.enumerate.region import Region
 from maxgent.exact.balls import FIRST_BITS, ball, precision
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.entropy import log_realizations, realizations
+from maxgent.exact.errors import Undecided
 from maxgent.verify.case import Case, Side
 from maxgent.verify.vectors import show, within
 from maxgent.verify.verdict import Check, Real, Verdict, at_least, at_most, measure
@@ -79,15 +80,19 @@ def _ratio(case: Case, side: Side, region: Region, bound: Real, tie: Fraction | 
 
 def _against_b(case: Case, side: Side, region: Region, bound: Real, judge: Judge) -> Check:
     """Take tighter and tighter counts of B until one settles the claim."""
+    reason = "no enclosure of #B settled it in time; a longer --time-limit may"
     check, deadline = Check(Verdict.UNDECIDED), None
-    for counts in case.counts(side, region):
-        check = _on_counts(counts, judge)
-        if check.verdict is not Verdict.UNDECIDED:
-            deadline = deadline or monotonic() + case.grace
-            if not (counts.b and counts.b.maybe_empty) or monotonic() >= deadline:
-                break
+    try:
+        for counts in case.counts(side, region):
+            check = _on_counts(counts, judge)
+            if check.verdict is not Verdict.UNDECIDED:
+                deadline = deadline or monotonic() + case.grace
+                if not (counts.b and counts.b.maybe_empty) or monotonic() >= deadline:
+                    break
+    except Undecided as error:
+        reason = str(error)
     if check.verdict is Verdict.UNDECIDED:
-        check = check.because("no enclosure of #B settled it in time; a longer --time-limit may")
+        check = check.because(reason)
     if check.log10_bound is None:
         return replace(check, log10_bound=measure(lambda: bound() / ball(10).log()))
     return check

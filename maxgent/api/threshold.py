@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from maxgent import running
 from maxgent.exact.enclosure import Enclosure
 from maxgent.exact.errors import InputError
-from maxgent.exact.rational import Number, positive
+from maxgent.exact.rational import Number, positive, readable
 from maxgent.problems import ProblemLike, load
 from maxgent.result import Result, Table
 from maxgent.verify.case import Case
@@ -59,7 +59,9 @@ class Thresholds(Result):
 
     @property
     def exit_status(self) -> int:
-        """3 if the true threshold was asked for, and only a range was proved."""
+        """2 if there is no `threshold`; 3 if only a range was proved for the true one."""
+        if self.repaired is None:
+            return InputError.exit_status
         return 3 if self.true and self.true.value is None else 0
 
     def to_json(self) -> dict[str, Any]:
@@ -158,11 +160,16 @@ def threshold(
         first_unmet(threshold_hypotheses(theorem, repaired), case) for repaired in (True, False)
     )
     if unmet and (unmet_in_print or true):
-        raise InputError(f"Theorem {theorem} gives no threshold here: {unmet}")
+        given = positive(scale, "scale")
+        here = "here" if given == 1 else f"for the problem as already scaled by {readable(given)}"
+        raise InputError(f"Theorem {theorem} gives no threshold {here}: {unmet}")
     _, compute = THRESHOLDS[theorem]
     repaired = None if unmet else compute(case, True)
-    reason = f"The repaired theorem gives no threshold: {unmet}." if unmet else ""
-    if unmet_in_print:
+    reason = ""
+    if unmet:
+        reason = f"The repaired theorem gives no threshold: {unmet}."
+        case.control.note(reason)
+    elif unmet_in_print:
         reason = f"The printed theorem gives no threshold: it {unmet_in_print}."
     return Thresholds(
         theorem,

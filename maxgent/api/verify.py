@@ -1,8 +1,10 @@
 """`verify`: the papers' claims, decided against exact counts."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from time import monotonic
 from typing import Any
 
 from maxgent import running
@@ -120,7 +122,7 @@ def verify(
     `claim` is one ID, several, or "all". Without it: Theorem 4.1 given `eta`, Theorem 5.1 given
     `theta`, concentration itself given `epsilon` too, and Lemma 2.1. `Bounds`, or a .csv file of
     them, get Abbas's claims. Claims about arbitrary vectors take `x` and `y`, and then need no
-    problem.
+    problem. All counts together get `time_limit` seconds.
 
     >>> print(verify("balls", eta=0.1)["theorem-4.1"].verdict)
     holds
@@ -129,6 +131,8 @@ def verify(
     """
     if method not in _METHODS:
         raise InputError(f"method={method} is not one of {', '.join(_METHODS)}")
+    control = running.control(time_limit=time_limit, threads=threads)
+    deadline = monotonic() + (control.time_limit or math.inf)
     given = case_of(
         problem,
         scale=scale,
@@ -146,8 +150,9 @@ def verify(
         x=_vector(x, "x"),
         y=_vector(y, "y"),
         method=method,
-        control=running.control(time_limit=time_limit, threads=threads),
+        control=control,
         grace=1,
+        deadline=deadline,
     )
     if problem is None and x is None:
         raise InputError("a problem is needed, or a vector x for the claims about vectors")
@@ -155,7 +160,7 @@ def verify(
     for chosen in _chosen(claim, case):
         case.control.progress(f"checking {chosen.id}")
         checks.append(chosen.decide(case))
-    solved = case.problem and not all(check.claim.startswith("abbas") for check in checks)
+    solved = problem is not None and not all(check.claim.startswith("abbas") for check in checks)
     return Verification(tuple(checks), case.unscaled.removed if solved else ())
 
 

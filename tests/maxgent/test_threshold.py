@@ -55,7 +55,9 @@ def test_the_threshold_is_at_least_one_and_a_missing_root_is_zero():
 
 def test_too_large_a_delta_names_one_that_would_do(cli):
     case = ("threshold", "network", "--theta", 0.06, "--epsilon", 1e-9, "--delta")
-    found = cli(*case, 0.001, "--json").json
+    outcome = cli(*case, 0.001, "--json")
+    found = outcome.json
+    assert (outcome.status, found["reason"] in outcome.err) == (2, True)
     assert (found["threshold"], round(float(found["as_printed"]["lower"]))) == (None, 2392)
     assert "a delta below 0.000965732…" in found["reason"]
     assert cli(*case, 0.000965, "--json").json["threshold"]
@@ -98,6 +100,7 @@ def test_the_true_threshold_is_where_the_statement_starts_to_hold(options):
         ("balls --theta 0.1 --delta 0.5", "a delta below"),
         ("'x <= 10; y <= 10' --theta 0.1", "s1 = 0"),
         ("'x + y = 1' --theta 0.1", "scale of 3 would do"),
+        ("'x + y = 1' --theta 0.1 --scale 2", "already scaled by 2"),
         ("'x <= 5' --eta 0.1 --delta 0.1", "two variables"),
     ],
 )

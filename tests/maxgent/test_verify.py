@@ -1,10 +1,13 @@
 import pickle
 import shlex
 from math import log10
+from time import monotonic
 
 import pytest
 
 import maxgent
+from maxgent.enumerate import choose
+from maxgent.verify import case as case_module
 from maxgent.verify.registry import claims
 
 
@@ -133,6 +136,29 @@ def test_a_file_of_bounds_gets_abbas_claims_and_replays(cli, tmp_path):
     assert cli(*shlex.split(failed["replay"])[1:]).status == 1
     scaled = cli("verify", path, "--cumulative", "--scale", 16, "--eta", 0.1, "--json")
     assert verdicts(scaled) == {"theorem-4.1": "holds", "lemma-2.1": "holds"}
+
+
+def test_bounds_name_their_forced_zeros_and_replay_with_beta(cli, tmp_path):
+    path = tmp_path / "bounds.csv"
+    path.write_text("outcome,lower,upper\na,0,1\nb,0,0\nc,0,1\n")
+    case = ("verify", path, "--scale", 8, "--eta", 0.1, "--epsilon", 0.01, "--json")
+    assert cli(*case).json["removed"] == ["p2"]
+    assert "--beta 3" in cli(*case, "--beta", 3).json["checks"][1]["replay"]
+
+
+@pytest.mark.parametrize(("spent", "second"), [(400, [600]), (1000, [])])
+def test_all_counts_share_the_time_limit(monkeypatch, spent, second):
+    limits, count = [], choose.refinements
+
+    def slow(request, control, method):
+        limits.append(round(control.time_limit, -2))
+        return count(request, control, method)
+
+    monkeypatch.setattr(choose, "refinements", slow)
+    monkeypatch.setattr(case_module, "monotonic", lambda: monotonic() + spent * len(limits))
+    result = maxgent.verify("balls", eta=0.1, theta=0.2, time_limit=1000)
+    assert (limits, result.exit_status) == ([1000, *second], 0 if second else 3)
+    assert result["lemma-2.1"].verdict.value == "holds"
 
 
 def test_results_pickle():

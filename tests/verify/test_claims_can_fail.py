@@ -1,5 +1,6 @@
 """Each true claim holds on a case, and fails there once one of its constants is tightened."""
 
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -7,8 +8,11 @@ import pytest
 from flint import arb
 
 import maxgent
+from maxgent.enumerate import choose
 from maxgent.exact.enclosure import Enclosure
+from maxgent.exact.errors import Undecided
 from maxgent.exact.optimum import Optimum
+from maxgent.exact.problem import Problem
 from maxgent.verify import constants, thresholds
 from maxgent.verify.claims import entropy_function, far_set, maximizer, pointwise, threshold_terms
 from maxgent.verify.registry import claims
@@ -17,6 +21,7 @@ from maxgent.verify.verdict import Verdict
 CASE = {"scale": 3, "delta": "1/50", "eta": "1/10", "theta": "1/2", "epsilon": "1/1000"}
 BALLS, COIN = {"problem": "balls", **CASE}, {"problem": "x + y = 40", **CASE}
 SMALL = {**COIN, "scale": 1}
+LOOSE = {**BALLS, "delta": "1/2"}
 ROUNDED = {"problem": "x1 = 9; 10 x1 + x2 <= 92", "delta": "3/2500"}
 
 
@@ -30,6 +35,17 @@ def plus(amount):
 
 def to(constant):
     return lambda _: constant
+
+
+def nudged(sign):
+    """Move each b by far less than balls of any working precision would show."""
+
+    def alter(problem):
+        factor = 1 + Fraction(sign, 10**3000)
+        rows = tuple(replace(row, bound=row.bound * factor) for row in problem.rows)
+        return replace(problem, rows=rows)
+
+    return alter
 
 
 HUGE, TINY = times(10**40), lambda value: value / 10**40
@@ -48,9 +64,10 @@ TIGHTENINGS = [
     ("proposition-2.1-repaired", BALLS, entropy_function, "entropy", times(-1)),
     ("proposition-2.2", BALLS, entropy_function, "entropy", times(-1)),
     ("proposition-2.2", BALLS, entropy_function, "entropy", arb.sqrt),
-    ("proposition-2.4", BALLS, constants, "matching_prior", plus(arb(2) ** -90)),
+    ("proposition-2.4", BALLS, constants, "matching_prior", lambda form: (2, *form[1:])),
     ("proposition-3.1", BALLS, thresholds, "theta_inf", times(Fraction(1001, 1000))),
-    ("proposition-3.2", BALLS, maximizer, "maximize", lambda found: found.scaled("1.000001")),
+    ("proposition-3.2", BALLS, Problem, "scaled", nudged(-1)),
+    ("proposition-3.2", {"problem": "x <= 2; y <= 3"}, Problem, "scaled", nudged(1)),
     ("proposition-3.3", BALLS, maximizer, "least_sum_floor", plus(Fraction(1, 10**9))),
     ("proposition-3.3", BALLS, maximizer, "greatest_sum_ceiling", plus(-Fraction(1, 10**9))),
     ("proposition-3.4-repaired", BALLS, constants, "rounding_reach", to(Fraction(1, 100))),
@@ -73,8 +90,9 @@ TIGHTENINGS = [
     ("inequality-4.20", BALLS, constants, "c4_floor", to(arb(1))),
     ("inequality-4.21", BALLS, constants, "b", HUGE),
     ("inequality-4.25-repaired", BALLS, threshold_terms, "ratio_scale_floor", times(2)),
-    ("inequality-4.26-repaired", BALLS, threshold_terms, "entropy_scale_ceiling", plus(-1)),
-    ("inequality-4.26-repaired", BALLS, threshold_terms, "ratio_scale_ceiling", times(0.5)),
+    ("inequality-4.26-terms-repaired", BALLS, threshold_terms, "entropy_scale_ceiling", plus(-1)),
+    ("inequality-4.26-repaired", LOOSE, threshold_terms, "ratio_scale_ceiling", times(0.5)),
+    ("inequality-4.26-terms-repaired", BALLS, threshold_terms, "ratio_scale_ceiling", times(0.5)),
     ("inequality-5.4", BALLS, constants, "c3_prime", TINY),
     ("inequality-5.5", BALLS, constants, "c3_prime", lambda value: value**3),
     ("inequality-5.6-repaired", BALLS, constants, "b_prime", HUGE),
@@ -118,6 +136,34 @@ def test_a_lower_threshold_fails(monkeypatch, claim, case, module, name, alter):
     assert verdict(claim, {**case, "scale": 200, "delta": "1/100"}) is Verdict.HOLDS
     change(monkeypatch, module, name, alter)
     assert verdict(claim, case) is Verdict.FAILS
+
+
+def test_a_prior_too_near_for_balls_is_not_taken_for_the_right_one(monkeypatch):
+    change(monkeypatch, constants, "matching_prior", lambda form: (1 + Fraction(1, 10**99), 1, 1))
+    assert verdict("proposition-2.4", BALLS) is Verdict.UNDECIDED
+
+
+def test_proposition_3_2_is_not_its_own_evidence(monkeypatch):
+    monkeypatch.delattr(Optimum, "scaled")
+    assert verdict("proposition-3.2", BALLS) is Verdict.HOLDS
+
+
+def test_a_count_that_stops_proves_nothing_for_any_claim_that_shares_it(monkeypatch):
+    def stopped(*_):
+        raise Undecided("out of time")
+        yield
+
+    monkeypatch.setattr(choose, "refinements", stopped)
+    shared = ["inequality-4.14", "inequality-4.15", "theorem-4.1", "inequality-4.16"]
+    checks = maxgent.verify(**BALLS, claim=shared).checks
+    assert {(check.verdict, check.reason) for check in checks} == {
+        (Verdict.UNDECIDED, "out of time")
+    }
+
+
+def test_no_count_by_sum_is_not_an_empty_b(monkeypatch):
+    monkeypatch.setattr(choose, "refinements", lambda *_: iter([]))
+    assert verdict("inequality-4.14", BALLS) is Verdict.UNDECIDED
 
 
 def test_a_point_that_can_still_rise_fails_proposition_2_3(monkeypatch):

@@ -41,7 +41,8 @@ COUNTEREXAMPLES = [
     ("inequality-4.23", ROUNDED, None, "not-applicable"),
     ("theorem-4.2", LARGE, 858, "not-applicable"),
     ("inequality-4.25", LARGE, None, "holds"),
-    ("inequality-4.26", "network --delta 0.01 --eta 0.05 --epsilon 1e-9", None, "holds"),
+    ("inequality-4.26", LARGE, None, "holds"),
+    ("inequality-4.26-terms", "network --delta 0.01 --eta 0.05 --epsilon 1e-9", None, "holds"),
     ("inequality-4.16-integral", "'1 <= x1 + x2 <= 2.001'", None, "holds"),
     ("inequality-4.12", "'x1 + x2 = 3/4'", None, "not-applicable"),
     ("inequality-4.13", "'x1 + x2 = 3/4'", None, "not-applicable"),
@@ -92,8 +93,11 @@ def test_one_vector_of_b_outweighs_nu_star_though_the_printed_5_8_is_met():
     assert round(comb(sum(far), far[0]) / comb(a + b, a), -39) == 5.2e40
 
 
-def test_the_third_term_of_4_26_is_below_c3():
-    [check] = maxgent.verify("network", eta=0.05, epsilon=1e-9, claim="inequality-4.26").checks
+def test_the_third_term_of_4_26_is_below_c3_though_the_largest_is_above():
+    whole, check = maxgent.verify(
+        "network", delta=0.01, eta=0.05, epsilon=1e-9, claim="inequality-4.26,inequality-4.26-terms"
+    ).checks
+    assert (whole.verdict, round(float(whole.bound), 2)) == (Verdict.HOLDS, 41.18)
     assert (round(float(check.actual), 3), round(float(check.bound), 3)) == (5.668, 1.462)
 
 

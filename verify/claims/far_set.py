@@ -37,9 +37,12 @@ def _for_each_sum(case: Case, summand: Summand) -> Check:
         return check.because(f"tightest at n = {n}", n=n, b_realizations=b.realizations)
 
     request = Request(case.region, case.split("eta"), by_sum=True)
-    if case.method == "enclose" or choose.exact_seconds(request, case.control) > QUICK_SECONDS:
+    exact = case.method != "enclose" and case.has_time
+    quick = exact and choose.exact_seconds(request, case.control) <= QUICK_SECONDS
+    counts = next(case.counts("eta", by_sum=True), None) if quick else None
+    if counts is None or counts.by_sum is None:
         return _by_ranges(case, log_bound)
-    parts = [part for c in case.counts("eta", by_sum=True) for part in (c.by_sum or {}).items()]
+    parts = counts.by_sum.items()
     checks = [at_sum(n, part.b) for n, part in parts if n and part.b and not part.b.empty]
     return weakest([Check(Verdict.HOLDS, "B has no vector with n ≥ 1"), *checks])
 

@@ -5,15 +5,13 @@ from fractions import Fraction
 
 from flint import arb
 
-from maxgent.exact.balls import ball, precision
+from maxgent.exact.balls import FIRST_BITS, ball, endpoints, precision
 from maxgent.exact.lp import LinearProgram
-from maxgent.exact.optimum import maximize
 from maxgent.exact.problem import Problem
 from maxgent.exact.rational import readable
 from maxgent.verify import constants
 from maxgent.verify.case import Case
 from maxgent.verify.hypotheses import some_variable, two_variables
-from maxgent.verify.multipliers import BITS, balances
 from maxgent.verify.registry import Claim
 from maxgent.verify.vectors import entries
 from maxgent.verify.verdict import (
@@ -51,29 +49,50 @@ def proposition_2_3(case: Case) -> Check:
 
 
 def proposition_2_4(case: Case) -> Check:
-    """Check that x* meets the optimality conditions (2.6) of the strictly convex I-divergence."""
-    optimum = case.optimum
-    with precision(BITS):
-        prior = constants.matching_prior(optimum)
-        met = balances(optimum, [(prior / x).log() for x in optimum.x])
-    return Check(decided(met)).because(
-        "the gradient of the I-divergence at x*, against the multipliers", x=entries(optimum)
-    )
+    """Refute by a feasible direction of descent, or prove by the optimality conditions (2.6).
+
+    The I-divergence from (v, …, v) is strictly convex, with gradient −ln(v/xⱼ). The certificate of
+    x* proves ln(s*/x*ⱼ) = λ·Aⱼ exactly, so x* meets (2.6) if v − s* is exactly 0.
+    """
+    optimum, prior = case.optimum, constants.matching_prior(case.optimum.m)
+    with precision(FIRST_BITS):
+        x = optimum.x
+        v = constants.total(ball(k) * entry for k, entry in zip(prior, x, strict=True))
+        descent = [(v / entry).log() for entry in x]
+        rough = [endpoints(slope)[0].limit_denominator(10**12) for slope in descent]
+        vertex = LinearProgram(optimum.problem.rows, optimum.m).maximize(rough).point
+        steps = zip(descent, vertex, x, strict=True)
+        falls = constants.total(slope * (ball(end) - start) for slope, end, start in steps) > 0
+    if falls:
+        reason = "the I-divergence falls from x* towards a vertex of C(0)"
+        return Check(Verdict.FAILS).because(reason, x=entries(optimum), towards=vertex)
+    if optimum.sign([k - 1 for k in prior]):
+        return Check(Verdict.UNDECIDED, "the multipliers of x* prove it for the prior s* only")
+    return Check(Verdict.HOLDS, "x* meets (2.6) exactly, with its certified multipliers")
 
 
 def proposition_3_2(case: Case) -> Check:
-    """Solve the scaled problem afresh, and compare it with c times the unscaled solution."""
+    """Check the optimality conditions at cx* against the scaled rows, and both sums, exactly.
+
+    The gradient −ln χ* is λA at cx* as at x*. So cx* is the maximum if it meets every scaled row,
+    and with equality those that may have a multiplier. Then G there is λ·cb, which is cG*.
+    """
     c, before = Fraction(2) if case.scale == 1 else case.scale, case.unscaled
-    after = maximize(before.problem.scaled(c))
-    with precision(BITS):
-        pairs = zip([*before.x, before.g], [*after.x, after.g], strict=True)
-        agree = all((ball(c) * old).overlaps(new) for old, new in pairs)
-    same_sums = (c * before.s1, c * before.s2) == (after.s1, after.s2)
-    return Check(decided(agree and same_sums)).because(
-        f"x*, G*, s1 and s2 against a fresh solution at scale {readable(c)}",
-        x=entries(before),
-        scaled_x=entries(after),
-    )
+    rows, ones = before.problem.scaled(c).rows, (1,) * before.m
+    signs = [before.sign([c * a for a in row.coefficients], -row.bound) for row in rows]
+    for row, sign in zip(rows, signs, strict=True):
+        if sign > 0 or (sign and row.equality):
+            return Check(Verdict.FAILS).because(
+                "cx* breaks a scaled row", x=entries(before), c=c, row=row.coefficients, b=row.bound
+            )
+    program = LinearProgram(rows, before.m)
+    sums = program.minimize(ones).value, program.maximize(ones).value
+    if sums != (c * before.s1, c * before.s2):
+        return Check(Verdict.FAILS).because("s1 or s2 does not scale", c=c, scaled_sums=sums)
+    if any(signs[i] for i in before.binding):
+        return Check(Verdict.UNDECIDED, "a row that binds x* does not bind cx*")
+    reason = f"cx* meets the optimality conditions exactly at c = {readable(c)}; s1 and s2 scale"
+    return Check(Verdict.HOLDS, reason)
 
 
 def least_sum_floor(problem: Problem) -> Fraction | None:

@@ -20,11 +20,11 @@ from maxgent.verify import constants
 from maxgent.verify.case import Case
 from maxgent.verify.constants import total
 from maxgent.verify.hypotheses import some_variable, two_variables
-from maxgent.verify.multipliers import BITS, balances, entropy_gradient
 from maxgent.verify.registry import Claim
 from maxgent.verify.vectors import show
 from maxgent.verify.verdict import Check, Verdict
 
+BITS = 192
 VISITS = 1000
 MOST_VARIABLES = 16
 MOST_SUM = 10**6
@@ -41,7 +41,7 @@ def _visit(case: Case, request: Request) -> tuple[list[CountVector], bool]:
     from maxgent.enumerate.walk.runs import points
 
     region, split = request.region, request.split
-    walk = len(region.variables) <= MOST_VARIABLES and region.n2 <= MOST_SUM
+    walk = len(region.variables) <= MOST_VARIABLES and region.n2 <= MOST_SUM and case.has_time
     seen = list(islice(points(request), VISITS + 1)) if walk else []
     complete = walk and len(seen) <= VISITS
     if split is not None:
@@ -94,12 +94,17 @@ def inequality_4_7(case: Case) -> Check:
 
 
 def _weak_duality(case: Case) -> bool:
-    """Tell whether the multipliers bound ∇G(x*)·ν = λ·Aν on C(δ) by G* + Λ*δ."""
+    """Tell whether the multipliers bound ∇G(x*)·ν on C(δ) by the cap, and Λ* ≥ G*.
+
+    The certificate of x* proves ∇G(x*) = λA exactly, so G* = λ·b. On C(δ), λ·Aν ≤ λ·b + δ|λ|·β,
+    which is G* + Λ*δ by the definition of Λ*. And β ≥ |b| gives Λ* ≥ G*. The balls prove none of
+    this: they only keep the argument from being lent to a smaller cap.
+    """
     optimum = case.optimum
-    rows = zip(optimum.multipliers, optimum.problem.rows, optimum.problem.betas, strict=True)
+    rows = list(zip(optimum.multipliers, optimum.problem.rows, optimum.problem.betas, strict=True))
     reach = total(w * ball(row.bound) + abs(w) * ball(case.delta * beta) for w, row, beta in rows)
-    cap = constants.tolerance_cap(optimum, case.delta)
-    return balances(optimum, entropy_gradient(optimum)) and not reach > cap
+    smaller = constants.tolerance_cap(optimum, case.delta) < reach
+    return all(beta >= abs(row.bound) for _, row, beta in rows) and not smaller
 
 
 def lemma_3_1(case: Case) -> Check:
@@ -109,7 +114,8 @@ def lemma_3_1(case: Case) -> Check:
     with precision(BITS):
         if optimum.big_lambda < optimum.g:
             return Check(Verdict.FAILS, "Λ* < G*", Enclosure.of(optimum.big_lambda - optimum.g))
-        slopes, cap = entropy_gradient(optimum), constants.tolerance_cap(optimum, case.delta)
+        slopes = [-chi.log() for chi in optimum.chi]
+        cap = constants.tolerance_cap(optimum, case.delta)
         sides = ((nu, total(map(arb.__mul__, slopes, nu)), cap) for nu in vectors)
         return _everywhere(sides, complete, "weak duality", lambda: _weak_duality(case))
 
@@ -138,7 +144,9 @@ def _divergence_exceeds(chi: Sequence[arb], theta: Fraction, floor: arb) -> bool
 def lemma_5_1(case: Case) -> Check:
     """Check the ranges of β* and γ*, and the bound on G over B(δ, ϑ), whatever the sum.
 
-    G(ν) = ∇G(x*)·ν − nD(f‖χ*), and on B the triangle inequality gives ‖f − χ*‖₁ > ϑ.
+    G(ν) = ∇G(x*)·ν − nD(f‖χ*), and on B the triangle inequality gives ‖f − χ*‖₁ > ϑ. The ends
+    of the ranges are attained, so balls can only refute them. They hold since some leading sum of
+    χ* is within χ*max/2 of 1/2, and γ* = artanh(t)/(2t) at t = 1 − 2β*.
     """
     optimum, delta, theta = case.optimum, case.delta, case.given("theta")
     request = Request(case.region_at(delta, all_sums=True), case.split("theta"))

@@ -63,7 +63,9 @@ def inequality_5_5(case: Case) -> Check:
         lambda: constants.c3_prime(case.unscaled, theta).log() + _log_power(case, m + 1),
         logs=True,
         tie=lambda: case.scale == 1,
-    ).because("C3′(cs*, cs1, cs2)", scale=case.scale)
+    ).because(
+        "C3′(cs*, cs1, cs2), with ≤ for the printed <, which fails at c = 1", scale=case.scale
+    )
 
 
 def log_bound_5_6(case: Case, repaired: bool) -> arb:

@@ -29,7 +29,15 @@ from maxgent.verify.hypotheses import (
 )
 from maxgent.verify.ratios import nu_star_within, ratio_reaches
 from maxgent.verify.registry import Claim, ScaleReaches
-from maxgent.verify.verdict import Check, Verdict, at_least, at_most, exactly_at_least, weakest
+from maxgent.verify.verdict import (
+    Check,
+    Real,
+    Verdict,
+    at_least,
+    at_most,
+    exactly_at_least,
+    weakest,
+)
 
 
 def _log_goal(case: Case) -> arb:
@@ -83,19 +91,39 @@ def inequality_4_25(case: Case, repaired: bool) -> Check:
     return weakest(checks)
 
 
-def inequality_4_26(case: Case, repaired: bool) -> Check:
-    """Compare c₁ and c₃ with the terms that are said to bound them. The second term is c₂."""
+def _against_ceilings(case: Case, first: Real, third: Real, names: tuple[str, str]) -> Check:
     optimum, epsilon, eta = case.unscaled, case.given("epsilon"), case.given("eta")
     c1 = thresholds.entropy_ratio_scale(optimum, epsilon, eta)
     c3 = thresholds.entropy_scale(optimum, eta)
-    first = at_most(c1.ball, partial(ratio_scale_ceiling, optimum, epsilon, eta, repaired))
-    third = at_most(c3.ball, partial(entropy_scale_ceiling, optimum, eta, repaired))
+    one, three = at_most(c1.ball, first), at_most(c3.ball, third)
     return weakest(
         [
-            first.because("c1 against the first term", c1=c1, term=first.bound),
-            third.because("c3 against the third term", c3=c3, term=third.bound),
+            one.because(f"c1 against {names[0]}", c1=c1, term=one.bound),
+            three.because(f"c3 against {names[1]}", c3=c3, term=three.bound),
         ]
     )
+
+
+def _ceilings(case: Case, repaired: bool) -> tuple[Real, Real]:
+    optimum, epsilon, eta = case.unscaled, case.given("epsilon"), case.given("eta")
+    first = partial(ratio_scale_ceiling, optimum, epsilon, eta, repaired)
+    return first, partial(entropy_scale_ceiling, optimum, eta, repaired)
+
+
+def inequality_4_26(case: Case, repaired: bool) -> Check:
+    """Compare c₁ and c₃ with the largest term. The other terms of ĉ are terms of the bound."""
+    first, third = _ceilings(case, repaired)
+    c2 = thresholds.tolerance_scale(case.unscaled, case.delta, repaired)
+
+    def largest() -> arb:
+        return first().max(c2.ball()).max(third())
+
+    return _against_ceilings(case, largest, largest, ("the largest term",) * 2)
+
+
+def terms_of_4_26(case: Case, repaired: bool) -> Check:
+    """Compare c₁ and c₃ with the terms that are said to bound them. The second term is c₂."""
+    return _against_ceilings(case, *_ceilings(case, repaired), ("the first term", "the third term"))
 
 
 def inequality_5_8(case: Case) -> Check:
@@ -104,7 +132,7 @@ def inequality_5_8(case: Case) -> Check:
         lambda: constants.distance_exponent(case.unscaled, case.delta, case.given("theta")),
         lambda: arb(0),
     )
-    return check.because("γ*ϑ²s1 − Λ*δ, before scaling", exponent=check.actual)
+    return check.because("(5.8) is met; Theorem 5.1's exponent against 0", exponent=check.actual)
 
 
 def _meets_5_9(case: Case, repaired: bool) -> str | None:
@@ -146,10 +174,17 @@ def _printed_or_repaired(repaired: bool) -> Iterator[Claim]:
     )
     yield Claim(
         f"inequality-4.26{ending}",
+        f"{'the repaired ' * repaired}ĉ is at most the largest of three terms",
+        ("problem", "eta", "epsilon"),
+        (*threshold_hypotheses("4.2", repaired), epsilon_at_most_one),
+        partial(inequality_4_26, repaired=repaired),
+    )
+    yield Claim(
+        f"inequality-4.26-terms{ending}",
         f"the {'repaired ' * repaired}terms of the upper bound on ĉ bound c1, c2 and c3 in turn",
         ("problem", "eta", "epsilon"),
         (*SCALABLE, epsilon_at_most_one),
-        partial(inequality_4_26, repaired=repaired),
+        partial(terms_of_4_26, repaired=repaired),
     )
     yield Claim(
         f"inequality-5.8{ending}",
