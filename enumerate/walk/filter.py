@@ -9,18 +9,20 @@ Each term is scaled by 2^bits and rounded to an integer, with an error below 1. 
 so an excess is off by less than m + 1.
 """
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache, cached_property
+from fractions import Fraction
+from functools import cached_property, lru_cache
 
 import gmpy2
-from flint import arb
 
 from maxgent.enumerate.walk.nest import Nest
 from maxgent.enumerate.walk.steps import Filter, Ints
 from maxgent.exact.balls import ball
 from maxgent.exact.errors import Undecided
 from maxgent.exact.fixed import fixed_point
+from maxgent.exact.optimum import Optimum
 from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 _GUARD = 32
@@ -30,6 +32,7 @@ _MOST_EXCESS = 2**60
 """Leaves room in int64 for the few such numbers that a kernel adds."""
 _FEWEST_BITS = 12
 _MOST_SUBSETS = 2**14
+_MOST_REMEMBERED = 2**18
 
 
 class _OnDemand(dict[int, int]):
@@ -37,6 +40,8 @@ class _OnDemand(dict[int, int]):
         self._entry = entry
 
     def __missing__(self, row: int) -> int:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
         self[row] = value = self._entry(row)
         return value
 
@@ -45,11 +50,14 @@ class Excess:
     """The terms of a split's excess on the ranges of a nest's factors."""
 
     def __init__(self, nest: Nest, split: Split | None) -> None:
+        if isinstance(split, DistanceSplit):
+            split = _simplest(split)
         self._nest, self._split = nest, split
         factors = nest.shape.factors
         self._noise = len(factors)
         self._starts = [f.low + shift for f, shift in zip(factors, nest.shifts, strict=True)]
         size = sum(f.high for f in factors) + 2
+        weight = Fraction(0)
         if split is not None:
             optimum = split.optimum
             size += 2 * optimum.n_star
@@ -58,15 +66,16 @@ class Excess:
             size *= (size.bit_length() + optimum.m.bit_length()) * (2 + int(weight))
         self._bits = (_MOST_EXCESS // size).bit_length() - 1
         self.fits_machine = self._bits >= _FEWEST_BITS or split is None
-        if not self.fits_machine:
-            self._bits = 64
+        # Doubt grows with the length of a line, and a fine η or ϑ can pass just beside a face.
+        self._plain_bits = 64 + size.bit_length() + weight.denominator.bit_length()
 
     def on_demand(self) -> Filter:
         """Return a filter for Python, which works out each entry when it is first read."""
+        terms = self._fine_terms(self._plain_bits) if self._split else []
 
         def entry(row: int) -> int:
             factor = bisect_right(self._starts, row) - 1
-            return (self._fine_terms[factor](row - self._nest.shifts[factor]) + _HALF) >> _GUARD
+            return (terms[factor](row - self._nest.shifts[factor]) + _HALF) >> _GUARD
 
         return self._filter(_OnDemand(entry), ties_only=False)
 
@@ -74,10 +83,11 @@ class Excess:
         """Return a filter with every entry, for a kernel."""
         if self._split is None:
             return self._filter([0], ties_only=False)
+        terms = self._fine_terms(self._bits)
         table = [
             (fine + _HALF) >> _GUARD
-            for j, factor in enumerate(self._nest.shape.factors)
-            for fine in map(self._fine_terms[j], range(factor.low, factor.high + 1))
+            for term, factor in zip(terms, self._nest.shape.factors, strict=True)
+            for fine in map(term, range(factor.low, factor.high + 1))
         ]
         return self._filter(table, ties_only=self._close_calls_are_ties())
 
@@ -108,16 +118,16 @@ class Excess:
         assert self._split is not None
         return self._split.optimum.floor((1,) * self._split.optimum.m)
 
-    @cached_property
-    def _fine_terms(self) -> list[Callable[[int], int]]:
+    def _fine_terms(self, bits: int) -> list[Callable[[int], int]]:
         """Each factor's term, with `_GUARD` more bits."""
-        split, bits = self._split, self._bits + _GUARD
+        split, bits = self._split, bits + _GUARD
         if isinstance(split, EntropySplit):
-            level = self._fixed(lambda: [ball(1 - split.eta) * split.optimum.g])[0]
+            optimum = split.optimum
+            (level,) = fixed_point(lambda: [ball(1 - split.eta) * optimum.g], bits, optimum.size)
             x_log_x = _fixed_x_log_x(bits, max(f.high for f in self._nest.shape.factors))
-            return [*[x_log_x] * split.optimum.m, lambda n: level - x_log_x(n)]
+            return [*[x_log_x] * optimum.m, lambda n: level - x_log_x(n)]
         assert isinstance(split, DistanceSplit)
-        *x, s, theta_s = self._centre
+        *x, s, theta_s = _centre(split, bits)
         p, q = split.theta.as_integer_ratio()
 
         def distance(centre: int) -> Callable[[int], int]:
@@ -128,18 +138,6 @@ class Excess:
             return fine - s - fine * p // q if n <= self._kink else s - fine - theta_s
 
         return [*map(distance, x), room]
-
-    @cached_property
-    def _centre(self) -> list[int]:
-        """x*, s* and ϑs*, in fixed point."""
-        split = self._split
-        assert isinstance(split, DistanceSplit)
-        optimum = split.optimum
-        return self._fixed(lambda: [*optimum.x, optimum.s, ball(split.theta) * optimum.s])
-
-    def _fixed(self, evaluate: Callable[[], list[arb]]) -> list[int]:
-        assert self._split is not None
-        return fixed_point(evaluate, self._bits + _GUARD, self._split.optimum.size)
 
     def _close_calls_are_ties(self) -> bool:
         """Prove, for ϑ = p/q, that an excess within twice the noise of 0 is exactly 0.
@@ -153,12 +151,11 @@ class Excess:
         optimum, (p, q) = split.optimum, split.theta.as_integer_ratio()
         one = 1 << self._bits + _GUARD
         close = (2 * self._noise + 1) * q << _GUARD
-        exact = [x for x in optimum.x_exact if x is not None]
-        if len(exact) == optimum.m:
-            return close * int(gmpy2.lcm(1, *(x.denominator for x in exact))) < one
+        if denominator := _denominator(optimum):
+            return close * denominator < one
         if 2**optimum.m > _MOST_SUBSETS or 2 * close >= one:
             return False
-        *x, s, _ = self._centre
+        *x, s, _ = _centre(split, self._bits + _GUARD)
         slop = 2 * (2 * q * optimum.m + p)
         sums = [0]
         for entry in x:
@@ -176,11 +173,45 @@ class Excess:
         return True
 
 
+def _centre(split: DistanceSplit, bits: int) -> list[int]:
+    """Return x*, s* and ϑs*, in fixed point."""
+    optimum = split.optimum
+    return fixed_point(
+        lambda: [*optimum.x, optimum.s, ball(split.theta) * optimum.s], bits, optimum.size
+    )
+
+
+def _denominator(optimum: Optimum) -> int | None:
+    """Return the common denominator of x*, if it is known to be rational."""
+    exact = [x.denominator for x in optimum.x_exact if x is not None]
+    return math.lcm(*exact) if len(exact) == optimum.m else None
+
+
+def _simplest(split: DistanceSplit) -> DistanceSplit:
+    """Return a split with the same sides, so that 0.3333333333333333 puts no face in doubt.
+
+    With D the denominator of x*, the least ϑ that puts a point in A has a denominator up to D·s*.
+    So ϑ may drop to the nearest such fraction.
+    """
+    if split.theta.denominator <= split.optimum.n_star:
+        return split
+    if (denominator := _denominator(split.optimum)) is None:
+        return split
+    most = denominator * max(1, split.optimum.n_star)
+    theta = split.theta.limit_denominator(most)
+    if theta > split.theta:
+        # Take the fraction before p/q in the Farey sequence: c/d with p·d − q·c = 1.
+        p, q = theta.as_integer_ratio()
+        d = most - (most - pow(p, -1, q)) % q
+        theta = Fraction((p * d - 1) // q, d)
+    return DistanceSplit(split.optimum, theta)
+
+
 def _fixed_x_log_x(bits: int, largest: int) -> Callable[[int], int]:
     """Return v ↦ 2^bits·v ln v with an error below 2, for v ≤ `largest`. MPFR rounds correctly."""
     context = gmpy2.context(precision=bits + 2 * largest.bit_length() + 8)
 
-    @cache
+    @lru_cache(_MOST_REMEMBERED)
     def x_log_x(v: int) -> int:
         mantissa, exponent = context.log(v or 1).as_mantissa_exp()
         return int(mantissa * v << bits >> -exponent) if v > 1 else 0

@@ -1,6 +1,6 @@
 """The points of a region as runs: stretches of a line that lie on one side, decided exactly."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import islice
 from operator import add
@@ -65,15 +65,52 @@ def _settled(nest: Nest, split: Split | None, test: Filter, record: list[int]) -
     """Turn a record of `list_lines` into runs. The filter's doubts go to the exact test."""
     *rows, length, start, stop, doubt = record
     first, direction = tuple(map(int.__sub__, rows, nest.shifts)), nest.order.vectors[-1]
-    if stop > start:
-        yield Run(along(first, direction, start), stop - start, True)
-    for low, high in ((0, start), (stop, length)):
-        if doubt and split is not None:
-            for point in (along(first, direction, t) for t in range(low, high)):
-                excess = sum(test.table[row] for row in map(add, (*point, sum(point)), nest.shifts))
-                yield Run(point, 1, bool(excess <= test.clear) and split.in_a(point))
-        elif high > low:
-            yield Run(along(first, direction, low), high - low, False)
+    if doubt and split is not None:
+
+        def excess(t: int) -> int:
+            point = along(first, direction, t)
+            return sum(test.table[row] for row in map(add, (*point, sum(point)), nest.shifts))
+
+        def inside(t: int) -> bool:
+            return 0 <= t < length and excess(t) <= test.clear and in_a(along(first, direction, t))
+
+        in_a = split.in_a
+        if start == stop:
+            suspects = _suspects(excess, test.noise, start, length)
+            start, stop = next(((t, t + 1) for t in suspects if inside(t)), (0, 0))
+        if start < stop:
+            start, stop = _farthest(inside, start, -1), _farthest(inside, stop - 1, 1) + 1
+    for low, high, side in ((start, stop, True), (0, start, False), (stop, length, False)):
+        if high > low:
+            yield Run(along(first, direction, low), high - low, side)
+
+
+def _suspects(excess: Callable[[int], int], noise: int, valley: int, length: int) -> Iterator[int]:
+    """Yield the places on a piece that the filter and convexity do not prove to be in B.
+
+    With f the true excess at a distance from the valley, f ≥ min(f(k), 2f(k) − f(0)) from k to 2k.
+    """
+    yield valley
+    depth = excess(valley)
+    for sign in (-1, 1):
+        k = 1
+        while 0 <= (t := valley + sign * k) < length:
+            here = excess(t)
+            if min(here, 2 * here - depth) > 3 * noise:
+                k *= 2
+            else:
+                yield t
+            k += 1
+
+
+def _farthest(inside: Callable[[int], bool], t: int, step: int) -> int:
+    """Return one end of the interval that holds `t`. Ties can fill it, so the search gallops."""
+    while inside(t + step):
+        t, step = t + step, 2 * step
+    while abs(step) > 1:
+        step //= 2
+        t += step * inside(t + step)
+    return t
 
 
 def directed_runs(request: Request) -> Iterator[tuple[Vector, Run]]:

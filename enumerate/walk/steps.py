@@ -190,7 +190,8 @@ def last_inside(loops: Loops, test: Filter, inside: int, outside: int, kind: int
 def inside_run(loops: Loops, test: Filter, low: int, high: int) -> tuple[int, int, bool]:
     """Split a piece of the innermost line, as (start, stop, doubt).
 
-    Every t with start ≤ t < stop is in A. Unless `doubt`, all others are in B.
+    Every t with start ≤ t < stop is in A. Unless `doubt`, all others are in B. In doubt, an empty
+    range stands at the valley.
     """
     if not test.active:
         return low, high + 1, False
@@ -203,7 +204,9 @@ def inside_run(loops: Loops, test: Filter, low: int, high: int) -> tuple[int, in
         depth = excess_at(loops, test, level, valley)
         if depth > test.sure:
             # Beside the valley, the true excess falls by at most twice the noise in a step.
-            return low, low, depth <= test.clear + 2 * test.noise * (high - low)
+            doubt = depth <= test.clear + 2 * test.noise * (high - low)
+            start = valley if doubt else low
+            return start, start, doubt
     else:
         valley = low if at_low <= test.sure else high
     doubt = False

@@ -169,3 +169,42 @@ def test_batches_list_every_point_once(compile_, monkeypatch):
     ]
     in_a = brute.side_test(request.split)
     assert sorted(found) == [(nu, in_a(nu)) for nu in brute.region_points(request.region)]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "level", "in_a"),
+    [
+        # 2·|x − n/2| ≤ ϑn, with a tie at each end.
+        ("x + y = 1e30", DistanceSplit, Fraction(1, 10), 10**29 + 1),
+        ("x + y = 1e30", DistanceSplit, Fraction(1, 10) - Fraction(1, 10**90), 10**29 - 1),
+        # G = G* = 0, so the whole line ties.
+        ("x <= 1e12", EntropySplit, Fraction(1, 10), 10**12 + 1),
+        # G* − G(n/2 + d) is 2d²/n, and 2d² ≤ 10⁴·ln 2 up to d = 58.
+        ("x + y = 1e30", EntropySplit, Fraction(1, 10**56), 117),
+        ("x + y = 1e30", EntropySplit, Fraction(1, 10**90), 1),
+        # G = 0 on the whole line, and G* is just above 0.
+        ("x <= 1e20; y <= 1e-20", EntropySplit, Fraction(1, 2), 0),
+    ],
+)
+def test_a_close_call_does_not_walk_its_whole_line(text, kind, level, in_a):
+    request = request_of(Problem.from_text(text), 0, kind, level, points_only=True)
+    assert walk.count(request, Control()).a.points == in_a
+
+
+@pytest.mark.parametrize("nudge", [-1, 1])
+@pytest.mark.parametrize(
+    ("text", "level"), [("a + b + c + d = 12", "1/3"), ("a + b + c <= 11", "2/3")]
+)
+def test_a_long_theta_beside_a_face_leaves_no_doubt(text, level, nudge, monkeypatch):
+    theta = Fraction(level) + Fraction(nudge, 10**20)
+    request = request_of(Problem.from_text(text), 0, DistanceSplit, theta)
+    expected = brute.tallies(brute.region_points(request.region), request.split)
+    monkeypatch.delattr(DistanceSplit, "in_a")
+    for plan in every_plan(request):
+        assert brute.reported(compiled.count(request, plan, Control())) == expected
+
+
+def test_long_steps():
+    counts = walk.count(request_of(Problem.from_text("1009x + 997y = 4000000")), Control())
+    points = [(x, (4000000 - 1009 * x) // 997) for x in range(3965) if 1009 * x % 997 == 36]
+    assert brute.reported(counts) == brute.tallies(points)
