@@ -109,7 +109,7 @@ def verify(
     theta: Number | None = None,
     epsilon: Number | None = None,
     zeta: Number = 1,
-    claim: str | Iterable[str] = (),
+    claim: str | Iterable[str] | None = None,
     x: str | Iterable[Number] | None = None,
     y: str | Iterable[Number] | None = None,
     cumulative: bool = False,
@@ -157,7 +157,7 @@ def verify(
     if problem is None and x is None:
         raise InputError("a problem is needed, or a vector x for the claims about vectors")
     checks = []
-    for chosen in _chosen(claim, case):
+    for chosen in _chosen(() if claim is None else claim, case):
         case.control.progress(f"checking {chosen.id}")
         checks.append(chosen.decide(case))
     solved = problem is not None and not all(check.claim.startswith("abbas") for check in checks)
@@ -175,8 +175,9 @@ def _vector(value: str | Iterable[Number] | None, name: str) -> tuple[Fraction, 
 
 def _chosen(claim: str | Iterable[str], case: Case) -> list[Claim]:
     """Return the claims asked for, once each. A named one must have its parameters."""
-    given = [claim] if isinstance(claim, str) else claim
-    names = [name.strip() for entry in given for name in str(entry).split(",")] or _usual(case)
+    given = [claim] if isinstance(claim, str) or not isinstance(claim, Iterable) else claim
+    names = [name.strip().lower() for entry in given for name in str(entry).split(",")]
+    names = names or _usual(case)
     named = {name: registry.lookup(name) for name in names if name != "all"}
     for found in named.values():
         if missing := found.missing(case):

@@ -7,6 +7,7 @@ import pytest
 
 import maxgent
 from maxgent.enumerate import choose
+from maxgent.exact.errors import InputError
 from maxgent.verify import case as case_module
 from maxgent.verify.registry import claims
 
@@ -77,6 +78,13 @@ def test_parameters_choose_the_claims(cli):
 def test_claims_repeat_take_commas_and_come_once(cli):
     named = ("--claim", "lemma-3.1, Lemma 2.1", "--claim", "lemma-3.1")
     assert len(cli("verify", "balls", *named, "--json").json["checks"]) == 2
+
+
+def test_the_api_takes_no_claim_and_any_case_and_refuses_a_number():
+    assert maxgent.verify("balls", claim=None) == maxgent.verify("balls")
+    assert len(maxgent.verify("balls", claim="ALL").checks) == len(claims())
+    with pytest.raises(InputError, match=r"claim=4\.1 is unknown"):
+        maxgent.verify("balls", claim=4.1)
 
 
 def test_all_leaves_out_what_lacks_a_parameter(cli):
