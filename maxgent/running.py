@@ -49,7 +49,7 @@ def on_cluster(control: Control, scheduler: str | None, client: Any) -> Iterator
     if client is None and not (isinstance(scheduler, str) and scheduler.strip()):
         raise InputError(f"scheduler={scheduler!r} must be an address, such as tcp://HOST:8786")
     if find_spec("distributed") is None:
-        raise InputError("a cluster needs Dask: pip install 'maxgent[cluster]'")
+        raise InputError("a cluster needs Dask: in maxgent's checkout, pip install '.[cluster]'")
     from maxgent.enumerate import cluster
 
     with nullcontext(client) if scheduler is None else cluster.connected(scheduler) as opened:

@@ -159,7 +159,7 @@ def test_without_the_extra(cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     outcome = cli("count", "balls", "--scheduler", "127.0.0.1:port")
     assert outcome.status == 2
-    assert "maxgent[cluster]" in outcome.err
+    assert ".[cluster]" in outcome.err
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
