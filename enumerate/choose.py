@@ -31,6 +31,8 @@ _SUBTRACTION = "walk+series"
 _MODULES = {"walk": "coarse", _SUBTRACTION: "subtraction"}
 _WORTH_COMPARING = 2.5
 _WORTH_WAITING = 15
+_PLANNING_SECONDS = 2e-5
+"""Estimating a walk in m variables takes at least about m² times this."""
 
 
 def count(request: Request, control: Control | None = None, method: str = "auto") -> Counts:
@@ -68,6 +70,8 @@ def estimates(request: Request, control: Control, *, every: bool = False) -> dic
         if alone <= _WORTH_COMPARING:
             return {"walk": alone}
     found = {name: float(_module(name).seconds(request)) for name in EXACT_METHODS[1:]}
+    if not every and min(found.values()) < _PLANNING_SECONDS * len(region.variables) ** 2:
+        return found
     joins = min(found.values()) > _WORTH_COMPARING
     found["walk"] = coarse.seconds(request, control, joins=joins or request.split is not None)
     if not every and (best := min(found.values())) > _WORTH_COMPARING:

@@ -36,11 +36,13 @@ def _descend(
     starts = [0, *accumulate(max(0, high - low + 1) for low, high in ranges)]
     total = starts[-1]
     size = min(total, sample)
-    steps = [loops.step[row + form] for form in range(loops.forms)]
+    moves = [(form, step) for form in range(loops.forms) if (step := loops.step[row + form])]
     children = []
     for stratum in range(size):
         child = (total * stratum + random.randrange(total)) // size
         parent = bisect_right(starts, child) - 1
         t = ranges[parent][0] + child - starts[parent]
-        children.append([v + t * step for v, step in zip(nodes[parent], steps, strict=True)])
+        children.append(values := nodes[parent].copy())
+        for form, step in moves:
+            values[form] += t * step
     return min(total, _WIDEST) / max(1, len(nodes)), children

@@ -100,7 +100,9 @@ def separate(basis: Sequence[Vector], forms: Sequence[Vector]) -> tuple[list[Vec
 
 def reduced(basis: Sequence[Vector]) -> list[Vector]:
     """Return a basis of short vectors, by LLL."""
-    return rows_of(matrix_of(basis).lll()) if basis else []
+    if all(sum(map(abs, vector)) == 1 for vector in basis):
+        return list(basis)
+    return rows_of(matrix_of(basis).lll())
 
 
 def coordinates(basis: Sequence[Vector]) -> fmpq_mat:

@@ -6,16 +6,20 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from maxgent.enumerate.counts import Request
+from maxgent.enumerate.propagation import terms_of
 from maxgent.enumerate.walk.census import sampled_widths
 from maxgent.enumerate.walk.cost import Prices, node_counts
 from maxgent.enumerate.walk.filter import Excess
-from maxgent.enumerate.walk.forms import Shape, Vector, dot, reduced, separate, shape_of
+from maxgent.enumerate.walk.forms import Shape, Vector, reduced, separate, shape_of
 from maxgent.enumerate.walk.nest import Nest, Order
 
 _TOO_QUICK_TO_PLAN = 4e-3
 _WORTH_LINEAR_PROGRAMS = 0.3
 _MOST_SAMPLED = 40_000
 _MOST_TABLE_ROWS = 2**23
+_DEEP = 40
+"""With more loops, planning takes seconds, so a small sample asks first if it can pay."""
+_HOPELESS_LINES = 10**16
 
 
 @dataclass(frozen=True)
@@ -58,6 +62,10 @@ def plan_for(request: Request, *, joins: bool = True) -> Plan | None:
         lattice = reduced(kept)
     lattice.sort(key=lambda vector: -_most_steps(shape, vector))
     nest = Nest(shape, Order.lines([*(lattice or [(0,) * m]), *outer], m))
+    if nest.depth > _DEEP:
+        glance = _priced(request, prices, nest, sampled_widths(nest, 4))
+        if _hopeless(glance):
+            return glance
     ranges = zip(nest.least, nest.most, strict=True)
     widths = [float(min(max(0, high - low + 1), 10**60)) for low, high in ranges]
     if prices.plain_seconds(nest.order, widths) > _TOO_QUICK_TO_PLAN:
@@ -79,6 +87,12 @@ def plan_for(request: Request, *, joins: bool = True) -> Plan | None:
         return best
     pruned = _measured(request, prices, Nest(shape, best.nest.order, thorough=True))
     return pruned if pruned.compiled or not best.compiled else best
+
+
+def _hopeless(plan: Plan) -> bool:
+    """Tell whether even a perfect join, with the longest lines on both sides, would never end."""
+    longest = 1 + max(factor.high - factor.low for factor in plan.nest.shape.factors)
+    return plan.points > (_HOPELESS_LINES * longest) ** 2
 
 
 def _measured(request: Request, prices: Prices, nest: Nest) -> Plan:
@@ -114,5 +128,6 @@ def fits_machine(request: Request, nest: Nest) -> bool:
 
 
 def _most_steps(shape: Shape, vector: Vector) -> int:
-    steps = [(form, abs(dot(form.coefficients, vector))) for form in shape.forms]
+    terms = terms_of(vector)
+    steps = [(f, abs(sum(f.coefficients[j] * a for j, a in terms))) for f in shape.forms]
     return min((form.high - form.low) // step for form, step in steps if step)

@@ -1,5 +1,6 @@
 """The choice of method, subtraction and the cross-check."""
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -126,3 +127,11 @@ def test_cross_check_holds_a_side_against_its_enclosure():
     wrong = replace(choose.count(request), a=Tally(3, 1404), b=Tally(22, 1067))
     with pytest.raises(maxgent.Disagreement, match="do not meet"):
         cross_check(request, wrong, Control())
+
+
+def test_many_variables_are_counted_without_planning_a_walk(monkeypatch):
+    monkeypatch.delattr("maxgent.enumerate.coarse.seconds")
+    problem = maxgent.Problem.from_matrices(A_ub=[[1] * 300], b_ub=[40])
+    counts = choose.count(Request(region_of(problem, 0)))
+    assert counts.all.points == math.comb(340, 40)
+    assert counts.all.realizations == sum(300**n for n in range(41))
