@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from math import ceil, floor, gcd, lcm
+from math import ceil, floor, gcd
 from operator import mul
+
+from maxgent.exact.linear import cleared
 
 
 @dataclass(frozen=True)
@@ -23,12 +25,13 @@ class Band:
         upper: int | Fraction | None,
     ) -> "Band":
         """Return the band with the same integer points, coprime and with a positive first term."""
-        common = lcm(*(a.denominator for a in coefficients))
-        factor = Fraction(common, gcd(*(int(a * common) for a in coefficients)) or 1)
-        if next(filter(None, coefficients), 0) < 0:
-            factor, lower, upper = -factor, upper, lower
+        integers, common = cleared(coefficients)
+        divisor = gcd(*integers) or 1
+        if next(filter(None, integers), 0) < 0:
+            divisor, lower, upper = -divisor, upper, lower
+        factor = Fraction(common, divisor)
         return cls(
-            tuple(int(a * factor) for a in coefficients),
+            tuple(a // divisor for a in integers),
             None if lower is None else ceil(lower * factor),
             None if upper is None else floor(upper * factor),
         )
@@ -62,7 +65,7 @@ class Region:
         """List all that defines the region: one band a variable, the sum, then the other bands."""
         m = len(self.variables)
         box = [
-            Band(tuple(int(i == j) for j in range(m)), self.lower[i], self.upper[i])
+            Band((0,) * i + (1,) + (0,) * (m - i - 1), self.lower[i], self.upper[i])
             for i in range(m)
         ]
         return [*box, Band((1,) * m, self.n1, self.n2), *self.bands]

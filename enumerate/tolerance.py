@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from math import ceil, floor
 
 from maxgent.enumerate.region import Band, Region
@@ -32,14 +33,16 @@ def region_of(problem: Problem, delta: int | Fraction, *, all_sums: bool = False
 
 def program_of(bands: Sequence[Band], m: int) -> LinearProgram:
     """Return the real points x ≥ 0 that satisfy `bands`."""
-    rows = []
+    rows, fraction = [], cache(Fraction)
     for band in bands:
-        a = tuple(map(Fraction, band.coefficients))
+        a = tuple(map(fraction, band.coefficients))
         if band.upper is not None:
             rows.append(Row(a, Fraction(band.upper), equality=band.lower == band.upper))
-        implied = band.lower == band.upper or (min(a, default=0) >= 0 >= (band.lower or 0))
+        implied = band.lower == band.upper or (
+            min(band.coefficients, default=0) >= 0 >= (band.lower or 0)
+        )
         if band.lower is not None and not implied:
-            rows.append(Row(tuple(-c for c in a), Fraction(-band.lower)))
+            rows.append(Row(tuple(fraction(-c) for c in band.coefficients), Fraction(-band.lower)))
     return LinearProgram(rows, m)
 
 

@@ -133,7 +133,7 @@ def of_region(region: Region) -> list[Halfspace]:
 
 def written(*integers: int) -> str:
     """Write one line of a table."""
-    return " ".join(map(spell, integers)) + "\n"
+    return " ".join(spell(k) if k else "0" for k in integers) + "\n"
 
 
 def linearity_line(halfspaces: Sequence[Halfspace]) -> str:
