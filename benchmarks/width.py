@@ -3,7 +3,7 @@
 Usage: python benchmarks/width.py [COMMAND ...]
 
 A command is timed as a whole process, after its kernels have been compiled. Its twin is timed in a
-new process too, from the call to the result, so without the imports and the printing.
+new process too, from the call to the result, so without the start-up and the printing.
 """
 
 import compileall
@@ -44,11 +44,12 @@ JOBS = [
     Job("count", "bakery.txt", {"eta": "0.07"}),
     Job("count", "fleet.txt", {"scale": 14, "eta": "0.07"}),
     Job("count", "fleet.txt", {"scale": 5000, "theta": "0.02", "width": 2}),
-    Job("count", "shifts-200.txt", {}),
+    Job("count", "shifts-1000.txt", {}),
+    Job("count", "shifts-200.txt", {"scale": 3, "eta": "0.1", "time_limit": 1}),
     Job("count", "bakery.txt", {"mode": True}),
     Job("count", "marks.txt", {"scale": 120, "mode": True}),
     Job("count", "bakery.txt", {"by_sum": True}),
-    Job("count", "fleet.txt", {"scale": 14, "by_sum": True}),
+    Job("count", "fleet.txt", {"scale": 10, "by_sum": True}),
     Job("verify", "bakery.txt", {"eta": "0.07"}),
     Job("verify", "fleet.txt", {"scale": 900, "delta": "0.001", "theta": "0.1", "epsilon": "1e-9"}),
     Job("threshold", "bakery.txt", {"delta": "0.02", "eta": "0.07", "epsilon": "1e-6"}),
@@ -139,9 +140,17 @@ def starts() -> bool:
     return met
 
 
+def kernels() -> set[Path]:
+    return set(Path(os.environ.get("NUMBA_CACHE_DIR", ROOT)).rglob("*.nbc"))
+
+
 def measure(job: Job) -> bool:
-    # The twin goes first, and compiles what is missing from the cache.
-    twin = timed([sys.executable, __file__, "--call"], json.dumps(job), LIMIT)
+    # The twin goes first. If it had to compile, it runs again.
+    for _ in range(2):
+        before = kernels()
+        twin = timed([sys.executable, __file__, "--call"], json.dumps(job), LIMIT)
+        if kernels() == before:
+            break
     # Output stays out of this process, whose memory every later child would report as its own.
     with Path("output").open("w") as output:
         run = timed(["sh", "-c", 'exec "$@" > output', "sh", *MAXGENT, *arguments(job)], "", LIMIT)
