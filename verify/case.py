@@ -4,6 +4,7 @@ import math
 import shlex
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from time import monotonic
@@ -25,6 +26,12 @@ Side = Literal["eta", "theta"]
 """The parameter that splits C(δ) into A and B."""
 
 _OPTIONS = ("scale", "delta", "eta", "theta", "epsilon", "zeta")
+
+
+def _briefly(number: Fraction) -> str:
+    """Write a number exactly, with an exponent in place of four or more zeros after the point."""
+    text = readable(number)
+    return f"{Decimal(text):e}" if text.startswith("0.0000") else text
 
 
 class _Counting:
@@ -144,7 +151,7 @@ class Case:
             words += ["--beta", readable(self.problem.beta)]
         for name in _OPTIONS:
             if (value := getattr(self, name)) != getattr(Case, name):
-                words += [f"--{name}", readable(value)]
+                words += [f"--{name}", _briefly(value)]
         for name, vector in (("x", self.x), ("y", self.y)):
             if vector is not None:
                 words.append(f"--{name}={','.join(map(readable, vector))}")

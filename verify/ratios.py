@@ -30,7 +30,15 @@ def ratio_exceeds(case: Case, side: Side, bound: Real) -> Check:
 def ratio_reaches(case: Case, side: Side, region: Region | None = None) -> Check:
     """Decide #ν*/#B ≥ 1/ε. A tie is settled in integers."""
     goal = 1 / case.given("epsilon")
-    return _ratio(case, side, region or case.region, lambda: ball(goal).log(), goal)
+    check = _ratio(case, side, region or case.region, lambda: ball(goal).log(), goal)
+    return with_exact_goal(check, goal)
+
+
+def with_exact_goal(check: Check, goal: Fraction) -> Check:
+    """Give `check`, whose bound is `goal`, the exact logarithm where `goal` is a power of 10."""
+    power = round(check.log10_bound.lower) if check.log10_bound else 0
+    exact = goal == Fraction(10) ** power
+    return replace(check, log10_bound=Enclosure.exactly(power)) if exact else check
 
 
 def b_stays_below(case: Case, side: Side, bound: Real, region: Region | None = None) -> Check:

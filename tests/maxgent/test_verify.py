@@ -1,5 +1,6 @@
 import pickle
 import shlex
+from fractions import Fraction
 from math import log10
 from time import monotonic
 
@@ -100,6 +101,18 @@ def test_a_ratio_of_exactly_one_over_epsilon_holds():
 
     assert check("1267/504").slack.exact == 0
     assert check(f"{1267 * 10**80 - 1}/{504 * 10**80}").verdict.value == "fails"
+
+
+@pytest.mark.parametrize(
+    ("epsilon", "power"), [("1e-9", 9), ("1e-400", 400), (f"1.{'23' * 30}e-7", None)]
+)
+def test_a_power_of_ten_is_exact_and_replays_briefly(epsilon, power):
+    check = maxgent.verify("balls", eta=0.1, epsilon=epsilon)["statement-4.6"]
+    assert check.log10_bound.exact == power
+    words = shlex.split(check.replay)
+    written = words[words.index("--epsilon") + 1]
+    assert Fraction(written) == Fraction(epsilon)
+    assert written == epsilon or power != 9
 
 
 def test_an_empty_b_holds(cli):

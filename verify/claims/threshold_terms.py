@@ -27,7 +27,7 @@ from maxgent.verify.hypotheses import (
     tolerance_meets_5_8,
     two_variables,
 )
-from maxgent.verify.ratios import nu_star_within, ratio_reaches
+from maxgent.verify.ratios import nu_star_within, ratio_reaches, with_exact_goal
 from maxgent.verify.registry import Claim, ScaleReaches
 from maxgent.verify.verdict import (
     Check,
@@ -46,11 +46,12 @@ def _log_goal(case: Case) -> arb:
 
 def inequality_4_22(case: Case) -> Check:
     """Check that the bound (4.21) has reached 1/ε."""
-    return at_least(
+    check = at_least(
         lambda: constants.scaled_entropy_ratio_bound(case.unscaled, case.scale, case.given("eta")),
         lambda: _log_goal(case),
         logs=True,
     ).because("the bound (4.21) against 1/ε", scale=case.scale)
+    return with_exact_goal(check, 1 / case.given("epsilon"))
 
 
 def inequality_4_24(case: Case) -> Check:
