@@ -18,6 +18,10 @@ _UNIT = 2**48
 """The length, in the metric of `Metric`, of one standard deviation."""
 _MOST_FITTED = 100
 """With more variables, the exact linear algebra would take seconds for each region."""
+_MOST_FITTED_FAR = 24
+"""The same for far walls, of which each costs an exact solve with up to m right sides."""
+_WALL_BUDGET = 2**23
+"""A near wall costs about m³ of this, which keeps a frame to about a second."""
 _BINDING, _NEAR = 1, 4
 """Standard deviations from the peak within which a wall holds it back, and cuts into its weight."""
 
@@ -72,7 +76,9 @@ def fitted_frame(region: Region, peak: Floats, *, far_walls: bool) -> Frame | No
     near.sort(key=lambda band: _distance(band, centre))
     # Walls with small coefficients go first, since they spoil no others.
     near.sort(key=lambda band: max(map(abs, band.coefficients)).bit_length() // 3)
-    far = [conditions[i] for i in sorted(range(m), key=centre.__getitem__)] if far_walls else []
+    del near[_WALL_BUDGET // m**3 :]
+    smallest = sorted(range(m), key=centre.__getitem__)
+    far = [conditions[i] for i in smallest] if far_walls and m <= _MOST_FITTED_FAR else []
     fitted: list[Vector] = []
     for place, band in enumerate(near + far):
         a = band.coefficients

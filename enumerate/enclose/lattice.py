@@ -34,18 +34,23 @@ class Metric:
 
     def coordinates(self, basis: Sequence[Vector]) -> tuple[list[Vector], int]:
         """Return the forms that give a projection's coordinates, and their denominator."""
-        images = fmpz_mat(basis) * self._embedding
-        exact = (images * images.transpose()).solve(images * self._embedding.transpose())
-        forms, denominator = cast(fmpq_mat, exact).numer_denom()
-        return _vectors(forms), int(denominator)
+        return self._project(self._embedding, basis)
 
     def shortened(self, vectors: list[Vector], basis: Sequence[Vector]) -> list[Vector]:
         """Take from each vector a nearby point of the lattice of `basis`."""
         if not vectors or not basis:
             return vectors
-        forms, denominator = self.coordinates(basis)
-        near = [[_nearest(dot(form, v), denominator) for form in forms] for v in vectors]
-        return _vectors(fmpz_mat(vectors) - fmpz_mat(near) * fmpz_mat(basis))
+        matrix = fmpz_mat(vectors)
+        lines, denominator = self._project(matrix * self._embedding, basis)
+        near = fmpz_mat([[_nearest(entry, denominator) for entry in line] for line in lines])
+        return _vectors(matrix - near.transpose() * fmpz_mat(basis))
+
+    def _project(self, targets: fmpz_mat, basis: Sequence[Vector]) -> tuple[list[Vector], int]:
+        """Return the coordinates of embedded vectors, one a column, and their denominator."""
+        images = fmpz_mat(basis) * self._embedding
+        exact = (images * images.transpose()).solve(images * targets.transpose())
+        numerators, denominator = cast(fmpq_mat, exact).numer_denom()
+        return _vectors(numerators), int(denominator)
 
 
 def dot(a: Vector, b: Vector) -> int:

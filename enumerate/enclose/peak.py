@@ -84,7 +84,8 @@ def peak(piece: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]
         if owner[w] != 0.0:
             multipliers[int(abs(owner[w])) - 1] += np.sign(owner[w]) * force[w]
     for i in range(m):
-        x[i] = max(0.25, x[i] - 0.5)
+        # The model holds for any x that is positive and finite.
+        x[i] = x[i] - 0.5 if 0.75 < x[i] < 1e30 else 0.25
     return y, x, multipliers
 
 

@@ -6,11 +6,13 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from math import inf, log
 
+from numba.core import event
+
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Counts
 from maxgent.enumerate.enclose.frontier import Rule, round_effort
 from maxgent.enumerate.enclose.hoeffding import far_from_optimum
-from maxgent.enumerate.enclose.interval import EMPTY, UNKNOWN, Interval
+from maxgent.enumerate.enclose.interval import UNKNOWN, Interval
 from maxgent.enumerate.enclose.level import ABOVE, BELOW
 from maxgent.enumerate.enclose.union import EVERY_POINT, Union
 from maxgent.enumerate.orthants import orthants
@@ -23,18 +25,15 @@ from maxgent.exact.split import DistanceSplit, EntropySplit, Split
 
 def refine(region: Region, split: Split | None, control: Control) -> Iterator[Counts]:
     """Yield nested enclosures for a region that is `tightened` and has a variable."""
-    control.progress("enclosing: loading kernels (the first run compiles them)")
     goal = log(control.width or 1) - 1e-12
     with ThreadPoolExecutor(workers(replace(control, client=None))) as pool:
         unions = _unions(region, split, pool)
         known = dict.fromkeys(unions, UNKNOWN)
-        unions["all"].step()
+        with event.install_listener("numba:compile", _CompileNote(control)):
+            unions["all"].step()
         deadline = time.monotonic() + (inf if control.time_limit is None else control.time_limit)
         if isinstance(split, DistanceSplit):
             known["b"] = far_from_optimum(region, split)
-        elif split is not None and (split.eta >= 1 or split.optimum.m == 1):
-            # The level is at most 0, and G is never negative.
-            known["b"] = EMPTY
         elif split is not None:
             unions["b"].step()
         due = 0.0
@@ -54,9 +53,27 @@ def refine(region: Region, split: Split | None, control: Control) -> Iterator[Co
             unions[min(shares, key=lambda name: unions[name].work / shares[name])].step()
 
 
+class _CompileNote(event.Listener):
+    """Says once that the kernels are not in the cache."""
+
+    def __init__(self, control: Control) -> None:
+        self._control, self._noted = control, False
+
+    def on_start(self, event: event.Event) -> None:
+        if not self._noted:
+            self._control.note("compiling the enclosures; later runs load them from the cache")
+        self._noted = True
+
+    def on_end(self, event: event.Event) -> None:
+        """Nothing is left to say."""
+
+
 def _unions(region: Region, split: Split | None, pool: Executor) -> dict[str, Union]:
     unions = {"all": Union(region, [region], EVERY_POINT, pool)}
-    if isinstance(split, EntropySplit):
+    if isinstance(split, EntropySplit) and (split.eta >= 1 or split.optimum.m == 1):
+        # The level is at most 0, and G is never negative.
+        unions["a"], unions["b"] = unions["all"], Union(region, [], EVERY_POINT, pool)
+    elif isinstance(split, EntropySplit):
         level = float(vector_to_digits(lambda: [ball(1 - split.eta) * split.optimum.g], 20)[0])
         unions["a"] = Union(region, [region], Rule(ABOVE, level, split.in_a), pool)
         unions["b"] = Union(

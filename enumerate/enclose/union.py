@@ -95,11 +95,11 @@ class Union:
         frames: list[Frame] = []
         uppers = []
         floor = -self._waiting[0][0] - 2
-        while self._waiting and -self._waiting[0][0] > floor and len(frames) < self._at_once:
+        while self._waiting and -self._waiting[0][0] >= floor and len(frames) < self._at_once:
             key, _, region = heapq.heappop(self._waiting)
             plain = plain_frame(region)
             _, x, _ = peak(plain.piece, *plain.box)
-            x = np.clip(np.nan_to_num(x), *plain.box)
+            x = np.clip(x, *plain.box)
             frame = fitted_frame(region, x, far_walls=self._rule.side == BELOW)
             if frame is not None:
                 frames.append(frame)

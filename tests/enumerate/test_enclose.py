@@ -5,13 +5,14 @@ from math import inf, log
 
 import pytest
 from brute import deltas, levels, problems, region_points, tallies
+from far_boxes import far_request, far_truths
 from grid_sums import grid, in_a, log_total
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from maxgent.enumerate.control import Control
 from maxgent.enumerate.counts import Request
-from maxgent.enumerate.enclose import frontier, refinements, union
+from maxgent.enumerate.enclose import frontier, lattice, refinements, union
 from maxgent.enumerate.enclose.hoeffding import far_from_optimum
 from maxgent.enumerate.propagation import tightened
 from maxgent.enumerate.region import Band, Region
@@ -87,6 +88,16 @@ def test_random_problems_are_enclosed_and_converge(seed):
     assert max(check(request, truths(request)).values()) < 1e-5
 
 
+@pytest.mark.parametrize("seed", range(60))
+def test_rounding_is_covered_far_from_the_origin(seed):
+    request, error = far_request(seed, 5000), Fraction(1, 10**9)
+    truth = far_truths(request)
+    for counts in islice(refinements(request, ONE_THREAD), 20):
+        for name, value in truth.items():
+            lower, upper = ends(getattr(counts, name))
+            assert lower - error <= value <= upper + error
+
+
 def request_for(problem, scale=1, delta=0, eta=None, theta=None):
     problem = load(problem, scale=scale)
     region = region_of(problem, Fraction(delta))
@@ -116,6 +127,7 @@ def test_small_problems_converge_to_the_exact_integers(problem, delta, kind, lev
         ("x + y = 20", {"theta": "1/5"}, 772616, 275960),
         ("r + g = 3; g + b <= 4", {"theta": "1/3"}, 160, 65),
         ("x + y = 20", {"eta": "1"}, 2**20, 0),
+        ("x + y = 20", {"eta": "1e400"}, 2**20, 0),
         ("x + y + z = 0", {"eta": "1/2"}, 1, 0),
         ("3x + 5y = 7", {"theta": "1/2"}, 0, 0),
     ],
@@ -126,6 +138,26 @@ def test_ties_and_empty_sets_are_settled(problem, split, a, b):
 
 def test_one_variable_has_no_entropy_to_lose():
     assert next(refinements(request_for("x <= 999999", eta="1/2"), ONE_THREAD)).b.empty
+
+
+def test_no_work_goes_to_a_side_that_is_the_whole_set():
+    found = list(islice(refinements(request_for("x <= 1e12", eta="1/2"), ONE_THREAD), 50))
+    assert len(found) < 50
+    assert found[-1].a == found[-1].all
+
+
+def test_a_frame_in_many_variables_takes_few_exact_solves(monkeypatch):
+    sides, project = [], lattice.Metric._project
+
+    def counted(metric, targets, basis):
+        sides.append(targets.nrows())
+        return project(metric, targets, basis)
+
+    monkeypatch.setattr(lattice.Metric, "_project", counted)
+    row = " + ".join(f"{i % 7 + 1} x{i}" for i in range(40))
+    list(islice(refinements(request_for(f"{row} = 100000", eta="0.1"), ONE_THREAD), 4))
+    # Two frames, each with one full solve and a few right sides for each wall.
+    assert 80 < sum(sides) < 400
 
 
 def test_a_sublattice_that_misses_a_large_region_is_proved_empty():
