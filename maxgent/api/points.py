@@ -30,6 +30,10 @@ class Point(NamedTuple):
     realizations: int
     side: Literal["A", "B"] | None
 
+    def __repr__(self) -> str:
+        weight = spell(self.realizations)
+        return f"Point(nu={self.nu}, n={self.n}, realizations={weight}, side={self.side!r})"
+
 
 @dataclass(frozen=True, repr=False)
 class Points:

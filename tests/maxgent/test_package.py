@@ -3,6 +3,7 @@
 import pickle
 import pydoc
 
+import gmpy2
 import pytest
 
 import maxgent
@@ -40,3 +41,8 @@ def test_verify_has_help_and_pickles_like_a_function():
     assert "epsilon" in text
     assert "Decide claims" in text
     assert pickle.loads(pickle.dumps(maxgent.verify)) is maxgent.verify
+
+
+def test_a_point_prints_past_pythons_limit_on_digits():
+    (point,) = maxgent.points("x = 10000; y = 10000")
+    assert f"realizations={gmpy2.comb(20000, 10000)}," in repr(point)
