@@ -50,7 +50,8 @@ def count(request: Request, control: Control) -> Counts:
     if program is None:
         raise InputError(
             "--method barvinok needs iscc on PATH (conda-forge's barvinok has it), or "
-            "pip install '.[barvinok]' in its checkout; --method series and --method walk need neither"
+            "pip install '.[barvinok]' in maxgent's checkout; "
+            "--method series and --method walk need neither"
         )
     stopwatch, points = Stopwatch(control, "barvinok"), Sides()
     pieces = (

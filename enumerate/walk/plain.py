@@ -27,6 +27,7 @@ from maxgent.exact.entropy import binomial, realizations
 
 _STRETCH = 32
 """Points of a line between two looks at the clock."""
+_LONG_STEP = 500
 
 
 def count(request: Request, plan: Plan, control: Control, start: Snapshot | None = None) -> Counts:
@@ -97,7 +98,8 @@ def weights(run: Run, direction: Vector) -> Iterator[int]:
     for j, step in enumerate((sum(direction), *direction)):
         if step:
             larger = (run.start[j - 1] if j else sum(run.start)) + max(step, 0)
-            falling = map(math.perm, itertools.count(larger, step), repeat(abs(step)))
+            perm = math.perm if abs(step) < _LONG_STEP else _long_perm
+            falling = map(perm, itertools.count(larger, step), repeat(abs(step)))
             if (step > 0) == (j == 0):
                 tops = map(mul, tops, falling)
             else:
@@ -105,6 +107,12 @@ def weights(run: Run, direction: Vector) -> Iterator[int]:
     for _, top, bottom in zip(range(1, run.length), tops, bottoms, strict=False):
         weight = gmpy2.divexact(weight * top, bottom)
         yield weight
+
+
+def _long_perm(n: int, k: int, /) -> int:
+    """Return n!/(n − k)!. Python's own product is slow where k is in the thousands."""
+    product: int = binomial(n, k) * gmpy2.fac(k)
+    return product
 
 
 def _unit_run(run: Run, unit: int) -> int:

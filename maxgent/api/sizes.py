@@ -58,7 +58,8 @@ class Size:
     def cells(self) -> list[str]:
         """Return the points, the realizations and the logarithm, for a table."""
         log10 = self.log10_realizations
-        shown = "" if log10 is None else log10.show()
+        # The sets differ by factors, so the digits after the point matter however large n is.
+        shown = "" if log10 is None else log10.show(max(10, len(spell(int(log10.upper))) + 5))
         if log10 is not None and self.maybe_empty:
             shown = f"at most {log10.to_json(8)['upper']}, or empty"
         return [_abridged(self.points), _abridged(self.realizations), shown]
