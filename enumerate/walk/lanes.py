@@ -1,7 +1,8 @@
 """Exact arithmetic modulo eight primes at once, in the float64 lanes of one vector.
 
 Every lane holds an integer, and each prime p is below 2^50. docs/guarantees.md proves that
-`muladd` is exact, and that it keeps residues within ¾p of 0. LLVM splits the vector to fit the processor.
+`muladd` is exact, and that it keeps residues within ¾p of 0. LLVM splits the vector to fit
+the processor.
 """
 
 from collections.abc import Callable

@@ -88,21 +88,24 @@ def _sift(
     in_b, in_a, cut = 0, A_ROW * room, CUT_ROW * room
     own = (level * loops.forms + loops.place[max(unit, 0)]) * room
     total = (level * loops.forms + loops.place[loops.variables]) * room
+    turns = test.valley < loops.high[loops.place[max(unit, 0)]]
     for node in range(size):
         low, high = int(nodes.low[level * room + node]), int(nodes.high[level * room + node])
         all_a, all_b = not test.active, False
         if test.active and unit >= 0:
-            nu, n = int(nodes.values[own + node]), int(nodes.values[total + node])
             # An empty line reads row 0, which is there.
             some, base = low <= high, nodes.excess[level * room + node]
-            nu, n, first, last = nu * some, n * some, low * some, high * some
-            before = max(first, min(last, test.valley - nu))
-            after = max(first, min(last, test.valley + 1 - nu))
-            least = min(
-                table[nu + before] + table[n + before], table[nu + after] + table[n + after]
-            )
-            most = max(table[nu + first] + table[n + first], table[nu + last] + table[n + last])
-            all_a, all_b = base + most <= test.sure, base + least > test.clear
+            nu, n = int(nodes.values[own + node]) * some, int(nodes.values[total + node]) * some
+            first, last = low * some, high * some
+            least = at_last = table[nu + last] + table[n + last]
+            if turns:
+                before = max(first, min(last, test.valley - nu))
+                after = min(before + 1, last)
+                least = table[nu + before] + table[n + before]
+                least = min(least, table[nu + after] + table[n + after])
+            all_b = base + least > test.clear
+            if not all_b:
+                all_a = base + max(table[nu + first] + table[n + first], at_last) <= test.sure
         in_a = _listed(nodes, in_a, node, low, high + 1, all_a)
         in_b = _listed(nodes, in_b, node, low, high + 1, all_b)
         nodes.runs[cut] = node
@@ -192,10 +195,10 @@ def _add_unit_runs(
             nu, n = int(nodes.values[own + node]), int(nodes.values[total + node])
             lower, upper = (nu + below) * primes + lane, (n + above) * primes + lane
             start, stop = start * primes, stop * primes
-            difference = subtract(
-                multiply(load(rows, upper + stop), load(rows, lower + stop), modulus),
-                multiply(load(rows, upper + start), load(rows, lower + start), modulus),
-            )
+            difference = multiply(load(rows, upper + stop), load(rows, lower + stop), modulus)
+            if rows[lower + start]:  # only 1/(−1)! is 0, and most runs start there
+                before = multiply(load(rows, upper + start), load(rows, lower + start), modulus)
+                difference = subtract(difference, before)
             outer = load(nodes.weights, (level * nodes.room + node) * primes + lane)
             outer = multiply(outer, load(rows, (n - nu + tables.inverse) * primes + lane), modulus)
             found, terms = add(found, multiply(outer, difference, modulus)), terms + 1

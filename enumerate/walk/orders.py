@@ -13,7 +13,7 @@ Cost = Callable[[Order, Sequence[float]], float]
 """Seconds for an order, given the mean number of steps of each loop."""
 
 _SECONDS_A_TRIAL = 4e-4
-_SHARE_FOR_SEARCH = 0.05
+_SHARE_FOR_SEARCH = 0.03
 _MOST_FRUITLESS_TRIALS = 400
 _MOST_SECONDS = 3
 
