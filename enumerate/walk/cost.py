@@ -59,9 +59,9 @@ class Prices:
         """Estimate a walk in Python, which cannot join."""
         *outer, points = node_counts(order, widths)
         words = self.bits / 64
-        line = 12e-6 + 20e-6 * self.split + 30e-9 * words * math.sqrt(words)
-        point = 2.5e-6 + 6e-9 * words if self.bits and order.unit is None else 0
-        return 5e-6 * sum(outer) + line * outer[-1] + point * points
+        line = 6e-6 + 6e-6 * self.split + 30e-9 * words * math.sqrt(words)
+        point = 0.6e-6 + 3e-9 * words if self.bits and order.unit is None else 0
+        return 2e-6 * sum(outer) + line * outer[-1] + point * points
 
     def kernel_seconds(self, order: Order, widths: Sequence[float]) -> float:
         """Estimate a compiled walk on one core, tables included."""

@@ -45,8 +45,8 @@ class Plan:
 
 
 def loading_seconds() -> float:
-    """Return about how long it takes until a kernel can run."""
-    return 2e-3 if "maxgent.enumerate.compiler" in sys.modules else 0.35
+    """Return about how long it takes until a kernel can run, with a margin for a cold cache."""
+    return 2e-3 if "maxgent.enumerate.compiler" in sys.modules else 0.45
 
 
 @lru_cache(maxsize=8)
