@@ -31,7 +31,7 @@ def ours(shape: Shape, scale: str, *options: str) -> tuple[Timed, dict]:
     """Return the best of three runs, or the only one if it is long."""
     arguments = ("count", shape.problem, "--scale", scale, "--delta", shape.delta, *options)
     runs = [peers.maxgent(*arguments)]
-    runs += [peers.maxgent(*arguments) for _ in range(2 if runs[0][0].seconds < 3 else 0)]
+    runs += [peers.maxgent(*arguments) for _ in range(2 if runs[0][0].seconds < 12 else 0)]
     return min(runs, key=lambda run: run[0].seconds)
 
 

@@ -7,7 +7,7 @@ class Shape(NamedTuple):
     name: str
     problem: str
     scales: str
-    """At the last, baseline.c needs about 20 s or more."""
+    """From small to large. At the last, baseline.c needs some tens of seconds."""
     order: str
     """The peers' loops, from the outermost: equalities close early, and long loops are inside."""
     delta: str = "0"
