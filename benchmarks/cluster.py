@@ -108,6 +108,8 @@ PARTS = {"workers": workers, "stops": stops, "compiling": compiling}
 
 
 def main():
+    # A background job inherits an ignored SIGINT, and would pass that on to the commands it starts.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(PARTS))
     parser.add_argument("--seconds", type=float, default=60, help="the job's time on one core")
