@@ -86,12 +86,12 @@ def _module(method: str) -> ModuleType:
 def _counts(request: Request, control: Control, method: str, patience: float) -> Iterator[Counts]:
     if method not in METHODS:
         raise InputError(f"method={method} is not one of {', '.join(METHODS)}")
-    if _asks_for_walk(control) and method not in ("auto", "walk"):
-        raise InputError(f"a checkpoint or a cluster serves the walk, not method={method}")
+    if control.checkpoint is not None and method not in ("auto", "walk"):
+        raise InputError(f"a checkpoint serves the walk, not method={method}")
     if method == "enclose":
         yield from _enclosures(request, control)
         return
-    if method != "auto" or _asks_for_walk(control):
+    if method != "auto" or control.checkpoint is not None:
         yield _exact(request, control, "walk" if method == "auto" else method)
         return
     method, seconds = min(estimates(request, control).items(), key=lambda pair: pair[1])
@@ -151,7 +151,3 @@ def _cost(request: Request, method: str, seconds: float) -> str:
 
 def _past_limit(request: Request) -> bool:
     return not request.points_only and min(request.region.n2, sum(request.region.upper)) > MOST_SUM
-
-
-def _asks_for_walk(control: Control) -> bool:
-    return control.checkpoint is not None

@@ -1,4 +1,4 @@
-"""A second opinion on a count, from methods that share no counting code with the first."""
+"""A second opinion on a count, from another method."""
 
 import math
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ def _second_opinions(request: Request, first: str, control: Control) -> Iterator
     whole, points = replace(request, split=None), replace(request, points_only=True)
     for asked in (request, whole, points, replace(whole, points_only=True)):
         costs = choose.estimates(asked, control, every=True)
-        # After walk+series, a walk of the whole region still tests both of its parts.
+        # After walk+series, a walk of the whole region tests the series and the box around A.
+        # It shares the kernels that counted A, so it does not test those independently.
         costs[first.split("+")[-1]] = math.inf
         method = min(costs, key=costs.__getitem__)
         if costs[method] <= (control.time_limit or choose.EXACT_SECONDS):
