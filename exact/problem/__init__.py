@@ -183,15 +183,13 @@ class Problem:
 
     def to_text(self, *, one_line: bool = False) -> str:
         """Write the problem so that `from_text` reads it back."""
-        names = [quote(name) for name in self.variables]
-        lines = [f"variables: {', '.join(names)}"]
-        if self.beta is not None:
-            lines.append(f"beta: {writer.number(self.beta)}")
-        lines += [writer.constraint(names, r.coefficients, r.bound, r.equality) for r in self.rows]
-        # Beside a negative lower bound, the reader asks to be told that counts are meant.
+        names = self.variables
+        rows = ((row.coefficients, row.bound, row.equality) for row in self.rows)
+        lines = writer.statements(names, self.beta, rows)
+        # Beside a negative lower bound, say that counts are meant, so that the text can be edited.
         doubtful = {j for r in self.rows if r.invites_negatives for j in r.support}
         if said := [names[j] for j in sorted(doubtful)] or names[: not self.rows]:
-            lines.append(f"{', '.join(said)} >= 0")
+            lines.append(f"{', '.join(map(quote, said))} >= 0")
         return ("; " if one_line else "\n").join(lines)
 
     def scaled(self, scale: Number) -> "Problem":

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from maxgent.exact import limits
 from maxgent.exact.numbers.rational import excerpt, positive
+from maxgent.exact.syntax import writer
 from maxgent.exact.syntax.grammar import Grammar
 from maxgent.exact.syntax.indices import Scope
 from maxgent.exact.syntax.linear import CONSTANT, Coefficients, LinearForms, as_index, is_constant
@@ -114,7 +115,7 @@ class _Parser:
         linked = {name for terms in rows if len(terms) > 1 for name in terms}
         variables = self._names.in_order(self._grammar.exponents, linked)
         self._check_bullets()
-        self._check_signs()
+        self._check_signs(variables)
         self._check_percentages(earlier)
         return Parsed(variables, self._constraints, self._beta)
 
@@ -208,7 +209,7 @@ class _Parser:
             cause = "a dash before every line may be a bullet or a minus: remove it, or write -x"
             self._tokens.fail(cause, starts[0])
 
-    def _check_signs(self) -> None:
+    def _check_signs(self, variables: Sequence[str]) -> None:
         """Refuse a negative lower bound, unless the text also keeps its variables from below 0."""
         kept: set[str] = set()
         for row in self._constraints:
@@ -220,6 +221,8 @@ class _Parser:
             if invites_negatives(row.terms.values(), row.bound, row.equality) and (
                 free := [name for name, a in row.terms.items() if a and name not in kept]
             ):
+                if self._is_stored(variables):
+                    return
                 listed = excerpt(", ".join(map(quote, free)), 60)
                 self._tokens.fail(
                     "a negative lower bound has two readings, since counts are never negative: "
@@ -227,6 +230,19 @@ class _Parser:
                     "below it",
                     row.start,
                 )
+
+    def _is_stored(self, variables: Sequence[str]) -> bool:
+        """Tell whether the text is, letter for letter, what `to_text` wrote in release 0.1.0."""
+        text = self._tokens.text.strip()
+        if not text.startswith("variables: "):
+            return False
+        limits.check_shape(len(self._constraints), len(variables))
+        rows = (
+            ([row.terms.get(name, 0) for name in variables], row.bound, row.equality)
+            for row in self._constraints
+        )
+        lines = writer.statements(variables, self._beta, rows)
+        return text in ("\n".join(lines), "; ".join(lines))
 
     def _check_percentages(self, earlier: Iterable[Constraint]) -> None:
         """Refuse a ≤ 12% among counts, where it may mean 12% of their total and not 0.12."""

@@ -134,3 +134,13 @@ def test_an_unknown_example_lists_the_others():
 def test_not_a_rational(value):
     with pytest.raises(InputError, match=r"^delta="):
         rational(value, "delta")
+
+
+@pytest.mark.parametrize("separator", ["\n", "\r\n", "; "])
+def test_a_negative_bound_opens_as_release_0_1_0_wrote_it(separator):
+    lines = ['variables: x, "a;b"', "beta: 1.5", 'x + 1/3 "a;b" <= 4', "x >= -1"]
+    stored = Problem.from_text(separator.join(lines) + "\n")
+    assert [(r.coefficients, r.bound) for r in stored.rows][1:] == [((-1, 0), 1)]
+    for typed in (lines[1:], [*lines[:3], "-1 <= x"]):
+        with pytest.raises(InputError, match="two readings"):
+            Problem.from_text(separator.join(typed))
