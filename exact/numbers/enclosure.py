@@ -247,6 +247,9 @@ class Computed(Enclosure):
     def __ceil__(self) -> int:
         return -Computed(-self._value).__floor__()
 
+    def __int__(self) -> int:
+        return math.ceil(self) if self < 0 else math.floor(self)
+
     @cached_property
     def _ends(self) -> tuple[Fraction, Fraction]:
         value = self._value
@@ -261,6 +264,20 @@ class Computed(Enclosure):
     _is_interval = False
 
 
+class Rounded(float):
+    """A float that is known to be rounded, however few digits it has."""
+
+    def __neg__(self) -> "Rounded":
+        return Rounded(-float(self))
+
+
+def looks_typed(number: float) -> bool:
+    """Tell whether a float may be taken to mean its shortest decimal."""
+    if isinstance(number, Rounded) or not math.isfinite(number):
+        return False
+    return float(f"{number:.{_TYPED_DIGITS}g}") == number
+
+
 _NUMBERS = (numbers.Real, Decimal)
 _OPERANDS = (Enclosure, *_NUMBERS)
 
@@ -273,11 +290,13 @@ def enclosed(number: Operand) -> Enclosure:
         return Computed(fmpq(int(number.numerator), int(number.denominator)))
     if not isinstance(number, _NUMBERS):
         raise TypeError(f"expected a number or an Enclosure, not {type(number).__name__}")
-    if PROVING.get() and isinstance(number, float) and abs(number) < sys.float_info.min:
+    tiny = isinstance(number, float) and abs(number) < sys.float_info.min
+    if tiny and PROVING.get() and not isinstance(number, Rounded):
         # It may have underflowed, as math.exp(-1000) does.
         return Computed(arb(0, sys.float_info.min))
     exact = rational(number)
-    if not isinstance(number, Decimal) and rounded(exact, _TYPED_DIGITS, ROUND_DOWN) != exact:
+    long = not isinstance(number, Decimal) and rounded(exact, _TYPED_DIGITS, ROUND_DOWN) != exact
+    if long or isinstance(number, Rounded):
         raise TypeError(
             f"the float {number} looks rounded: use a Fraction, or maxgent.functions for math"
         )

@@ -193,7 +193,7 @@ def test_an_enclosure_decides_both_directions():
         ("", "expected a bound"),
         (3, "not int"),
         (lambda case: case.ratio >= math.exp(case.g_star), "maxgent.functions"),
-        (lambda case: case.ratio >= 1 / 7, "looks rounded"),
+        (lambda case: case.ratio >= math.pi, "looks rounded"),
         (lambda case: (1 if case.B == 0 else 2) <= case.A, "B is not known"),
         (lambda case: (1 if case.B else 2) <= case.A, "B is not known"),
         (lambda case: len({case.g_star, +case.C1}) <= case.A, "a set or a dict"),
@@ -258,7 +258,8 @@ def test_a_function_branches_only_on_what_is_proved(condition, verdict):
     [
         (lambda case: case.probability <= 2 ** (1 - case.n_star), HOLDS),
         (lambda case: case.probability < 2 * 2 ** -sum(case.nu), FAILS),
-        (lambda case: case.probability <= 2 * 0.5**case.n_star, OPEN),
+        (lambda case: case.probability <= 2 * 0.5**case.n_star, HOLDS),
+        (lambda case: case.probability <= 2 * math.pow(0.5, case.n_star), OPEN),
     ],
 )
 def test_a_power_below_the_least_float_is_not_zero(bound, verdict):

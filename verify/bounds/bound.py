@@ -18,6 +18,7 @@ from maxgent.exact.numbers.rational import excerpt
 from maxgent.verify.bounds import formula
 from maxgent.verify.bounds.case import BoundCase, Inequality
 from maxgent.verify.bounds.evaluation import Evaluation, Unmet, check_constants
+from maxgent.verify.bounds.recompile import compiled, exactly
 from maxgent.verify.case import Case
 
 Function: TypeAlias = Callable[[BoundCase], Inequality | Sequence[Inequality] | None]
@@ -127,8 +128,8 @@ class _PythonBound(UserBound):
         """Return the user's function."""
 
     def inequalities(self, case: BoundCase) -> Sequence[Inequality]:
-        """Call the function, with floats barred."""
-        function, token = self._function(), PROVING.set(True)
+        """Call the function, in exact arithmetic."""
+        function, token = exactly(self._function()), PROVING.set(True)
         try:
             stated: Any = function(case)
         except MaxgentError:
@@ -221,7 +222,7 @@ def _defined(path: str, source: str, name: str | None) -> Function:
     module.__file__ = path
     sys.modules[module.__name__] = module  # where dataclasses and typing look for it
     try:
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
+        exec(compiled(source, path), vars(module))
     except Exception as error:
         raise _raised(path, error) from error
     own = [

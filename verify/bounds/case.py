@@ -15,7 +15,7 @@ from maxgent.exact.numbers import arithmetic
 from maxgent.exact.numbers.arithmetic import Undefined
 from maxgent.exact.numbers.enclosure import Computed, Enclosure, Operand, enclosed
 from maxgent.exact.optimum import Optimum
-from maxgent.verify.bounds.whole import Whole
+from maxgent.verify.bounds.python_numbers import Whole
 from maxgent.verify.case import Case
 from maxgent.verify.claim import Hypothesis
 from maxgent.verify.papers.oikonomou import constants
