@@ -105,6 +105,11 @@ class Method(ABC):
         return self.obstacle(query)
 
     @final
+    def takes(self, query: Query) -> bool:
+        """Tell whether there is no refusal."""
+        return self.refusal(query) is None
+
+    @final
     def seconds(self, query: Query, control: Control, to_beat: float = math.inf) -> float:
         """Return `estimate`, or ∞ for a query that is refused."""
         return math.inf if self.refusal(query) else self.estimate(query, control, to_beat)

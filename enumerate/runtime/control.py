@@ -1,6 +1,5 @@
 """How a long job runs. Nothing here changes an exact result."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -9,8 +8,8 @@ from maxgent.enumerate.runtime.snapshot import Store
 from maxgent.exact.deadline import Deadline
 
 
-def _silent(_: str) -> None:
-    """Drop a progress report."""
+def _silent(_: object) -> None:
+    """Drop a report."""
 
 
 @dataclass(frozen=True)
@@ -20,8 +19,8 @@ class Control:
     deadline: Deadline = field(default_factory=Deadline)
     width: float | None = None
     """An enclosure may stop once its upper end is at most this factor above its lower end."""
-    patience: float = math.inf
-    """An exact count gives up once its own pace shows that it needs more seconds than this."""
+    watch: Callable[[float | None], None] = _silent
+    """Hears the seconds that an exact count has left, if its pace tells. It may raise to end it."""
     threads: int | None = None
     """`None` is every core that this process may use."""
     checkpoint: Store | None = None

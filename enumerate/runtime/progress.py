@@ -3,10 +3,9 @@
 from time import monotonic
 
 from maxgent.enumerate.runtime.control import Control
-from maxgent.exact.deadline import OutOfTime, clock, duration
+from maxgent.exact.deadline import clock, duration
 
 _PAUSE = 0.1
-_SURE_OF_PACE = 10
 
 
 class Stopwatch:
@@ -42,19 +41,16 @@ class Stopwatch:
                 self._job, f"{percent and f' ({percent} done)'}; {advice}"
             )
         elapsed = clock() - self._start
-        shown = duration(elapsed) if done is None else percent + self._left(elapsed, done)
+        control.watch(left := None if done is None else self._left(elapsed, done))
+        shown = percent or duration(elapsed)
+        shown += "" if left is None else f", about {duration(left)} left"
         control.progress(f"{self._job}: {'compiling' if clock.paused else shown + self.state}")
 
-    def _left(self, elapsed: float, done: float) -> str:
+    def _left(self, elapsed: float, done: float) -> float | None:
         """Estimate from the pace since the first gain, which leaves out any start-up."""
         if len(self._marks) < 2:
             if not self._marks or done > self._marks[0][1]:
                 self._marks.append((elapsed, done))
-            return ""
+            return None
         since, before = self._marks[1]
-        if done <= before:
-            return ""
-        left = (elapsed - since) * (1 - done) / (done - before)
-        if elapsed - since >= _SURE_OF_PACE and left > self._control.patience:
-            raise OutOfTime(f"{self._job} would need about {duration(left)} more")
-        return f", about {duration(left)} left"
+        return (elapsed - since) * (1 - done) / (done - before) if done > before else None

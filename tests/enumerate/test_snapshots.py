@@ -169,20 +169,6 @@ def test_the_time_limit_stops_a_single_long_line():
         walked(plain, query, plan_for(query), Control().within(0.05))
 
 
-def test_a_count_gives_up_once_its_pace_passes_its_patience(monkeypatch):
-    now = [0.0]
-    monkeypatch.setattr(progress, "monotonic", lambda: now[0])
-    monkeypatch.setattr(
-        progress, "clock", type("Clock", (), {"paused": False, "__call__": lambda _: now[0]})()
-    )
-    stopwatch = progress.Stopwatch(Control(patience=900), "walk")
-    for now[0] in range(1, 12):
-        stopwatch.tick(now[0] / 36_000)
-    now[0] = 12
-    with pytest.raises(Undecided, match="walk would need about 10 hours more"):
-        stopwatch.tick(12 / 36_000)
-
-
 def test_time_left_and_the_limit_leave_out_the_compiler(monkeypatch):
     now, lines = [0.0], []
     monkeypatch.setattr(progress, "monotonic", lambda: now[0])

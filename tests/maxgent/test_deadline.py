@@ -16,6 +16,7 @@ from maxgent.enumerate.geometry.tolerance import region_of
 from maxgent.enumerate.methods.barvinok import program
 from maxgent.enumerate.methods.walk import driver, residues
 from maxgent.enumerate.query import Query
+from maxgent.enumerate.runtime.control import Control
 from maxgent.exact import deadline
 from maxgent.exact.deadline import Deadline, OutOfTime
 from maxgent.exact.lp import LinearProgram, tableau
@@ -98,7 +99,7 @@ def test_a_vector_too_long_for_the_time_left_keeps_its_logarithm():
 )
 def test_a_hopeless_walk_is_not_planned(text, hopeless, monkeypatch):
     monkeypatch.setattr(driver, "plan_for", lambda query, joins: None)
-    seconds = driver.seconds(Query(region_of(load(text), 0)), choose.Control())
+    seconds = driver.seconds(Query(region_of(load(text), 0)), Control())
     assert seconds > 1e7 if hopeless else seconds == 0
 
 

@@ -7,7 +7,6 @@ import pytest
 
 import maxgent
 from maxgent import Bounds, Marginal, Verdict
-from maxgent.enumerate import choose
 from maxgent.enumerate.methods import methods
 from maxgent.verify.papers.abbas import claims as abbas
 
@@ -77,8 +76,8 @@ def test_lemma_5_1_says_which_vectors_it_tried(options, extent):
 
 def test_too_many_variables_are_named_as_the_cause(monkeypatch):
     """Here the limits are lowered to 3 variables, and no exact method is in reach."""
-    boxes = methods()["enclose"]
-    monkeypatch.setattr(choose, "methods", lambda: {"walk": methods()["walk"], "enclose": boxes})
+    for name in methods().keys() - {"walk", "enclose"}:
+        monkeypatch.setattr(type(methods()[name]), "takes_weight", lambda *_: False)
     monkeypatch.setattr("maxgent.enumerate.methods.enclose.MOST_VARIABLES", 3)
     (check,) = maxgent.verify("die", scale=10**5, eta=0.05, claim="theorem-4.1").checks
     assert check.verdict is Verdict.UNDECIDED

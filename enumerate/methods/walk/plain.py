@@ -47,8 +47,9 @@ def count(query: Query, plan: Plan, control: Control, start: Snapshot) -> Totals
         nonlocal seen
         seen += points
         saver.tick()
+        # Past its estimated points, a first shard tells nothing of the time that is left.
         part = 0.99 * min(seen, most) / most
-        stopwatch.tick((done + part) / sharding.shards)
+        stopwatch.tick((done + part) / sharding.shards if done or seen <= most else None)
 
     job = partial(_shard, query, plan.nest, sharding, None if control.client else passed)
     with (

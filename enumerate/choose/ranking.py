@@ -1,0 +1,56 @@
+"""The method of least estimated time, found in a small part of that time."""
+
+import math
+from collections.abc import Iterable, Mapping
+
+from maxgent.enumerate.choose.limits import EXACT_SECONDS
+from maxgent.enumerate.method import Method
+from maxgent.enumerate.methods import methods
+from maxgent.enumerate.query import Query
+from maxgent.enumerate.runtime.control import Control
+from maxgent.exact import deadline
+
+_PLANNING_SHARE = 0.2
+"""The most of a job's time that one estimate may take."""
+_LEAST_PLANNING_SECONDS = 1.0
+
+
+def cheapest(
+    query: Query,
+    control: Control | None = None,
+    among: Iterable[Method] | None = None,
+    revised: Mapping[Method, float] | None = None,
+) -> tuple[float, Method | None]:
+    """Return the least estimate and its method, of those that are exact or reach the digits asked.
+
+    A method is passed over once another is quick enough, or when its estimate takes too long.
+    Those in `revised` have been tried, and those seconds stand for their estimates.
+    """
+    control, revised = control or Control(), revised or {}
+    best: tuple[float, Method | None] = min(
+        [(math.inf, None), *((seconds, method) for method, seconds in revised.items())],
+        key=lambda pair: pair[0],
+    )
+    able = [
+        method
+        for method in among or methods().values()
+        if (method.exact or query.digits) and method not in revised and method.takes(query)
+    ]
+    for method in sorted(able, key=lambda method: method.worth_estimating(query)):
+        if best[0] <= method.worth_estimating(query):
+            break
+        if (seconds := _estimate(method, query, control, best[0])) < best[0]:
+            best = seconds, method
+    return best
+
+
+def _estimate(method: Method, query: Query, control: Control, to_beat: float) -> float:
+    job = min(to_beat, control.remaining(), EXACT_SECONDS)
+    planning = control.within(max(_PLANNING_SHARE * job, _LEAST_PLANNING_SECONDS))
+    control.progress(f"estimating the time of {method.name}")
+    try:
+        with deadline.enforced(deadline.current().within(planning.remaining())):
+            return method.estimate(query, control, to_beat)
+    except deadline.OutOfTime:
+        deadline.check("choosing a method")
+        return math.inf
