@@ -141,7 +141,7 @@ def starts() -> bool:
 
 
 def kernels() -> set[Path]:
-    return set(Path(os.environ.get("NUMBA_CACHE_DIR", ROOT)).rglob("*.nbc"))
+    return set(Path(os.environ.get("NUMBA_CACHE_DIR", ROOT)).rglob("*.kernel"))
 
 
 def measure(job: Job) -> bool:

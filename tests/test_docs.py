@@ -88,7 +88,7 @@ def test_the_index_lists_every_page():
 
 
 def modules_with_examples():
-    """Find the modules by their installed names: a second name would spoil numba's cache."""
+    """Find the modules by their installed names."""
     for module in pkgutil.walk_packages(maxgent.__path__, "maxgent."):
         source = module.module_finder.find_spec(module.name).origin
         if ">>> " in Path(source).read_text(encoding="utf-8"):

@@ -40,7 +40,7 @@ class Enclosed:
 
     @cached_property
     def _weighing(self) -> "Weighing":
-        # This loads NumPy and numba.
+        # This loads NumPy and LLVM.
         from maxgent.enumerate.methods.gaussian.weighing import Weighing
 
         region = tightened(self.ensemble.region)

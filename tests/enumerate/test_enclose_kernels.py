@@ -17,6 +17,7 @@ from maxgent.enumerate.methods.enclose.lines import sum_by_lines
 from maxgent.enumerate.methods.enclose.model import expand
 from maxgent.enumerate.methods.enclose.rows import counts_at
 from maxgent.enumerate.methods.enclose.tilt import at_least, at_most, by_multinomial_theorem
+from maxgent.enumerate.runtime.compiler import kernel
 from maxgent.exact.entropy import x_log_x
 from maxgent.exact.numbers.balls import precision
 
@@ -90,16 +91,38 @@ def random_box(rng):
     return rows.astype(float), np.zeros(m), np.array(sides) - 1.0, vectors + offset
 
 
+@kernel
+def tilted_bounds(rows, lo, hi, y):
+    model = expand(rows, lo, hi, counts_at(rows, y))
+    crude = by_multinomial_theorem(model, model.tangent) + model.rounding
+    return at_least(model), at_most(model, model.tangent, model.rounding), crude
+
+
+@kernel
+def shell_bounds(rows, lo, hi, middle, level, method, axis):
+    """Use method 0 (as chosen), 1 (doubling) or 2 (lines). Say if G is monotone on `axis`."""
+    model = expand(rows, lo, hi, counts_at(rows, middle))
+    slopes = slopes_of(rows, lo, hi, np.zeros(len(lo)))
+    if axis >= 0 and max(slopes[0, axis], -slopes[1, axis]) <= 0.001:
+        return False, 0.0, 0.0
+    if method == 0:
+        lower, upper, _ = below_level(rows, lo, hi, model, level, np.zeros(len(lo)))
+    elif method == 1:
+        lower, upper = sum_by_doubling(rows, lo, model, slopes, level, axis)
+    else:
+        lower, upper = sum_by_lines(rows, lo, hi, model, slopes, level, axis)
+    return True, lower, upper
+
+
 def test_tilted_sums_enclose_a_box_around_any_point():
     rng, widths = random.Random(3), []
     for _ in range(300):
         rows, lo, hi, vectors = random_box(rng)
         truth = log_total(vectors, rows[:-1, -1])
         for y in (hi * [rng.uniform(-1, 2) for _ in hi], hi / 2):
-            model = expand(rows, lo, hi, counts_at(rows, y))
-            lower, upper = at_least(model), at_most(model, model.tangent, model.rounding)
+            lower, upper, crude = tilted_bounds(rows, lo, hi, y)
             assert lower <= truth <= upper
-            assert truth <= by_multinomial_theorem(model, model.tangent) + model.rounding
+            assert truth <= crude
         widths.append(upper - lower)
     assert np.quantile(widths, 0.1) < 0.05
 
@@ -111,18 +134,13 @@ def test_each_method_encloses_the_shell_below_a_level():
         values = entropies(vectors) + vectors @ rows[:-1, -1]
         level = rng.choice(values) + rng.choice([-1e-7, 1e-7, rng.uniform(-2, 2)])
         truth = log_total(vectors[values < level], rows[:-1, -1])
-        model = expand(rows, lo, hi, counts_at(rows, hi / 2))
-        slopes = slopes_of(rows, lo, hi, np.zeros(len(lo)))
-        found = [
-            ("chosen", below_level(rows, lo, hi, model, level, np.zeros(len(lo)))[:2]),
-            ("point", sum_by_doubling(rows, lo, model, slopes, level, -1)),
-        ]
-        for k in np.flatnonzero(np.maximum(slopes[0], -slopes[1]) > 0.001).tolist():
-            found.append(("line", sum_by_doubling(rows, lo, model, slopes, level, k)))
-            found.append(("sweep", sum_by_lines(rows, lo, hi, model, slopes, level, k)))
-        for name, (lower, upper) in found:
-            assert lower <= truth <= upper, name
-            widths[name].append(upper - lower if upper > -inf else 0)
+        ways = [("chosen", 0, -1), ("point", 1, -1)]
+        ways += [way for k in range(len(lo)) for way in (("line", 1, k), ("sweep", 2, k))]
+        for name, method, axis in ways:
+            applies, lower, upper = shell_bounds(rows, lo, hi, hi / 2, level, method, axis)
+            if applies:
+                assert lower <= truth <= upper, name
+                widths[name].append(upper - lower if upper > -inf else 0)
     deciles = {name: sorted(found)[len(found) // 10] for name, found in widths.items()}
     assert max(deciles["sweep"], deciles["chosen"]) < 0.1
     assert max(deciles["point"], deciles["line"]) < 1

@@ -132,7 +132,7 @@ def test_ctrl_c_during_the_first_compile(tmp_path):
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == 130
-    assert not list(tmp_path.rglob("*.nbc"))
+    assert not list(tmp_path.rglob("*.kernel"))
 
 
 def test_ctrl_c_ends_a_process_that_cannot_raise_it():

@@ -68,7 +68,7 @@ class Boxes(Method):
         if region is None or not region.variables:
             yield trivial(query)
             return
-        # The kernels bring in numba.
+        # The kernels bring in NumPy and LLVM.
         from maxgent.enumerate.methods.enclose.sides import refine
 
         if query.digits is not None and control.width is None:

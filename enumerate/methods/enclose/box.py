@@ -60,6 +60,23 @@ def bound_boxes(
         bounds[c, AXIS], bounds[c, CUT] = axis, place
 
 
+def height_at_peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[float, Floats]:
+    """Bound ln Σₙ max e^tangent over a box's points, and return it with the x that gives χ."""
+    x = np.empty(len(lo))
+    return _height_at_peak(rows, lo, hi, x), x
+
+
+@kernel
+def _height_at_peak(rows: Floats, lo: Floats, hi: Floats, out: Floats) -> float:
+    _, x, multipliers = peak(rows, lo, hi)
+    for i in range(len(x)):
+        out[i] = x[i]
+    model = expand(rows, lo, hi, x)
+    above, rounding = penalized(rows, lo, hi, model, multipliers)
+    height = by_multinomial_theorem(model, above) + rounding
+    return height if height < inf else inf
+
+
 @kernel
 def _is_empty(rows: Floats, m: int, upper: float) -> bool:
     """Tell whether e^upper is less than any one point weighs, which is at least Π qᵢ^νᵢ."""

@@ -15,11 +15,9 @@ from flint import arb
 
 from maxgent.enumerate.geometry.propagation import tightened
 from maxgent.enumerate.geometry.region import Region
+from maxgent.enumerate.methods.enclose.box import height_at_peak
 from maxgent.enumerate.methods.enclose.coordinates import plain_coordinates
 from maxgent.enumerate.methods.enclose.interval import EMPTY, UNKNOWN, Interval
-from maxgent.enumerate.methods.enclose.model import expand
-from maxgent.enumerate.methods.enclose.peak import peak
-from maxgent.enumerate.methods.enclose.tilt import by_multinomial_theorem, penalized
 from maxgent.enumerate.runtime.compiler import Floats
 from maxgent.exact.numbers.balls import FIRST_BITS, ball, precision
 from maxgent.exact.statistic.distance import DistanceSplit
@@ -48,14 +46,8 @@ def far_from_optimum(
 
 
 def _height(region: Region, log_prior: Floats) -> tuple[float, Floats]:
-    """Bound ln Σₙ max e^tangent over the region, and return it with the x that gives χ."""
     coordinates = plain_coordinates(region, log_prior)
-    rows, (lo, hi) = coordinates.rows, coordinates.box
-    _, x, multipliers = peak(rows, lo, hi)
-    model = expand(rows, lo, hi, x)
-    above, rounding = penalized(rows, lo, hi, model, multipliers)
-    height = by_multinomial_theorem(model, above) + rounding
-    return height if height < inf else inf, x
+    return height_at_peak(coordinates.rows, *coordinates.box)
 
 
 def _discounted(height: float, x: Floats, slab: Region, split: DistanceSplit | L1Distance) -> float:

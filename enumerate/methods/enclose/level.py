@@ -28,7 +28,6 @@ def side_of(rows: Floats, model: AffineModel, level: float) -> int:
     return ABOVE if least - greatest_q(model, model.q_above) - rounding > level else ANY
 
 
-@kernel
 def slopes_of(rows: Floats, lo: Floats, hi: Floats, looseness: Floats) -> Floats:
     """Enclose the change of G over one step along each axis, between points with ν ≥ 0.
 
@@ -93,8 +92,7 @@ def below_level(
     # pass adds some of the slopes' uncertainty. Started from a line, the last point below the
     # level is placed only to within one step, which costs that step's rise.
     least_loss, fewest_lines = 1.25 * log(points) * uncertainty / rise, _MOST_LINES
-    # A literal −1 would make numba compile both methods twice.
-    start = line = int(np.int64(-1))
+    start = line = -1
     for k in range(m):
         low, high = max(slopes[0, k], -slopes[1, k]), max(slopes[1, k], -slopes[0, k])
         if low < _LEAST_SLOPE or width[k] == 0.0:

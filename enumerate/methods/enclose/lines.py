@@ -121,7 +121,6 @@ def sum_by_lines(
     )
 
 
-@kernel
 def _terms(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Ints]:
     """Tabulate each νᵢ ln(qᵢ/νᵢ) and n ln n on the box; that of row i at x is at places[i] + x."""
     m = len(lo)
@@ -140,7 +139,6 @@ def _terms(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Ints]:
     return terms, places
 
 
-@kernel
 def _tails(last: int, chord: float, low: float, high: float) -> Floats:
     """Bound Σ e^(tilt·s + G(s) − G(t)) over s ≤ t from below and above, for each t ≤ `last`."""
     tails = np.empty((last + 1, 2))

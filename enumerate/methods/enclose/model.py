@@ -65,7 +65,6 @@ def entropy_error(rows: Floats, n: float, others: float) -> float:
     return rounding_bound(rows, n * (2.0 * log(n + 1.0) + largest_log_prior(rows)) + others)
 
 
-@kernel
 def expand(rows: Floats, lo: Floats, hi: Floats, x: Floats) -> AffineModel:
     """Build the model around χ = x/Σx, for any x > 0."""
     m = len(lo)

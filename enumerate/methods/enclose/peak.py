@@ -7,7 +7,6 @@ from maxgent.enumerate.methods.enclose.rows import HIGH, LOG_PRIOR, LOW, counts_
 from maxgent.enumerate.runtime.compiler import Floats, kernel
 
 
-@kernel
 def peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
     """Maximize G(ν + ½) + Σ ln(slack + ½) by a primal-dual interior point method.
 
@@ -91,7 +90,6 @@ def peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
     return y, x, multipliers
 
 
-@kernel
 def _inequalities(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats, Floats]:
     """List the box's faces and the rows that cut it as normals·y ≤ limits, half a step outside.
 

@@ -78,7 +78,6 @@ def shrink(rows: Floats, lo: Floats, hi: Floats) -> bool:
     return True
 
 
-@kernel
 def counts_at(rows: Floats, y: Floats) -> Floats:
     """Return ν at the real point `y`, lifted to stay positive: a place to expand ln #ν around."""
     x = np.empty(len(y))

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from math import inf, log
 
 from flint import arb
-from numba.core import event
 
 from maxgent.enumerate.geometry.orthants import orthants
 from maxgent.enumerate.geometry.region import Region
@@ -17,6 +16,7 @@ from maxgent.enumerate.methods.enclose.interval import UNKNOWN, Interval, least_
 from maxgent.enumerate.methods.enclose.level import ABOVE, BELOW
 from maxgent.enumerate.methods.enclose.union import RegionUnion
 from maxgent.enumerate.result import Counts
+from maxgent.enumerate.runtime.compiler import on_compiling
 from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.tasks import workers
 from maxgent.exact.numbers.balls import FIRST_BITS, precision
@@ -36,7 +36,8 @@ def refine(
     with ThreadPoolExecutor(workers(replace(control, client=None))) as pool:
         unions = _unions(region, whole, statistic, pool)
         known = dict.fromkeys(unions, UNKNOWN)
-        with event.install_listener("numba:compile", _CompileNote(control)):
+        note = "compiling the enclosures; later runs load them from the cache"
+        with on_compiling(cache(partial(control.note, note))):
             unions["all"].step()
         if isinstance(statistic, DistanceSplit | L1Distance):
             known["b"] = far_from_optimum(region, whole.log_prior, statistic)
@@ -57,21 +58,6 @@ def refine(
             if last:
                 return
             unions[min(shares, key=lambda name: unions[name].work / shares[name])].step()
-
-
-class _CompileNote(event.Listener):
-    """Says once that the kernels are not in the cache."""
-
-    def __init__(self, control: Control) -> None:
-        self._control, self._noted = control, False
-
-    def on_start(self, event: event.Event) -> None:
-        if not self._noted:
-            self._control.note("compiling the enclosures; later runs load them from the cache")
-        self._noted = True
-
-    def on_end(self, event: event.Event) -> None:
-        """Nothing is left to say."""
 
 
 def _unions(

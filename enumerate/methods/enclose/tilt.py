@@ -45,7 +45,6 @@ def at_least(model: AffineModel) -> float:
     return mass - mean_q - model.chord_below - model.rounding if mean_q < inf else -inf
 
 
-@kernel
 def penalized(
     rows: Floats, lo: Floats, hi: Floats, model: AffineModel, multipliers: Floats
 ) -> tuple[Floats, float]:

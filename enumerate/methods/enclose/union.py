@@ -9,7 +9,7 @@ from math import inf
 import numpy as np
 
 from maxgent.enumerate.geometry.region import Region
-from maxgent.enumerate.methods.enclose.box import UPPER
+from maxgent.enumerate.methods.enclose.box import UPPER, height_at_peak
 from maxgent.enumerate.methods.enclose.branch_and_bound import (
     BranchAndBound,
     Summand,
@@ -25,7 +25,6 @@ from maxgent.enumerate.methods.enclose.coordinates import (
 from maxgent.enumerate.methods.enclose.elementary import log_sum
 from maxgent.enumerate.methods.enclose.interval import EMPTY, UNKNOWN, Interval
 from maxgent.enumerate.methods.enclose.level import BELOW
-from maxgent.enumerate.methods.enclose.peak import peak
 
 MEMORY = 100 * 2**20
 """Bytes for the regions that wait for coordinates of their own, and for those that have them."""
@@ -114,8 +113,7 @@ class RegionUnion:
         while self._waiting and -self._waiting[0][0] >= threshold and len(systems) < self._batch:
             key, _, region = heapq.heappop(self._waiting)
             plain = plain_coordinates(region, log_prior)
-            _, x, _ = peak(plain.rows, *plain.box)
-            x = np.clip(x, *plain.box)
+            x = np.clip(height_at_peak(plain.rows, *plain.box)[1], *plain.box)
             coordinates = fitted_coordinates(region, log_prior, x, far_from_peak=far)
             if coordinates is not None:
                 systems.append(coordinates)

@@ -64,7 +64,7 @@ class Gaussian(Method):
         if region is None or not region.variables:
             yield trivial(query)
             return
-        # The bounds bring in NumPy and numba.
+        # The bounds bring in NumPy and LLVM.
         from maxgent.enumerate.methods.gaussian.curves import Centred
         from maxgent.enumerate.methods.gaussian.sides import refine
 

@@ -4,12 +4,9 @@ Weights are only multiplied and added, and all are positive, so counting the ope
 the error. An index is made unsigned where that spares the test for a negative one.
 """
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numba import types
-from numba.extending import overload, register_jitable
 
 from maxgent.enumerate.methods.tree.layout import (
     BEYOND,
@@ -25,20 +22,11 @@ from maxgent.enumerate.methods.tree.layout import (
     Summary,
     Weights,
 )
-from maxgent.enumerate.runtime.compiler import lean_kernel
+from maxgent.enumerate.runtime.compiler import lean_kernel, twin
 
 _UP, _DOWN, _TOP, _BOTTOM = 2.0**256, 2.0**-256, 2.0**128, 2.0**-128
 _CACHED_BINS = 2**14
 _ONE = np.uint64(1)
-_LEAN: Any = {"_nrt": False}
-
-Function = TypeVar("Function", bound=Callable[..., Any])
-
-
-def _callee(function: Function) -> Function:
-    """Let kernels call `function`. An entry from Python would take longer to compile than it."""
-    register_jitable(**_LEAN)(function)
-    return function
 
 
 def times(x: Any, y: Any) -> Any:
@@ -67,14 +55,8 @@ def _wide_plus(x: Any, y: Any) -> Any:
     return complex(m * _DOWN, x.imag + 1) if m >= _TOP else complex(m, x.imag)
 
 
-@overload(times, jit_options=_LEAN)
-def _times_for(x: Any, y: Any) -> Callable[[Any, Any], Any]:
-    return _wide_times if isinstance(x, types.Complex) else times
-
-
-@overload(plus, jit_options=_LEAN)
-def _plus_for(x: Any, y: Any) -> Callable[[Any, Any], Any]:
-    return _wide_plus if isinstance(x, types.Complex) else plus
+twin(times, _wide_times, complex)
+twin(plus, _wide_plus, complex)
 
 
 @lean_kernel
@@ -107,7 +89,6 @@ def raise_caps(
                 b_caps[j] = max(b_caps[j], cap - a[i])
 
 
-@_callee
 def _scan(join: Join, s: int, pairs: Ints, zero: Any) -> tuple[int, Any, int, int, int]:
     """List the pairs of state s that have a key below its cap.
 
@@ -132,7 +113,6 @@ def _scan(join: Join, s: int, pairs: Ints, zero: Any) -> tuple[int, Any, int, in
     return count, beyond, low, max(low, min(high, cap - 1)), entries
 
 
-@_callee
 def _entries_below(join: Join, cap: int, pairs: Ints, count: int) -> int:
     """Count the keys below the cap, with their repeats."""
     a, b, entries = join.a, join.b, 0
@@ -152,7 +132,6 @@ def _entries_below(join: Join, cap: int, pairs: Ints, count: int) -> int:
     return entries
 
 
-@_callee
 def _chain_shift(span: int, bins: int) -> int:
     shift = 0
     while span >> shift >= bins:
@@ -160,7 +139,6 @@ def _chain_shift(span: int, bins: int) -> int:
     return shift
 
 
-@_callee
 def _spread(
     join: Join, cap: int, count: int, scratch: Scratch, grid: tuple[int, int, int], chained: bool
 ) -> Any:

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from importlib import import_module
 
 from maxgent.enumerate.geometry.propagation import tightened
 from maxgent.enumerate.methods.walk import plain
@@ -14,7 +13,7 @@ from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Totals
 from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.snapshot import Snapshot
-from maxgent.enumerate.runtime.tasks import threaded, workers
+from maxgent.enumerate.runtime.tasks import workers
 from maxgent.exact.deadline import Deadline, duration
 
 _WORTH_CUTTING = 1.0
@@ -88,7 +87,6 @@ def _walk(query: Query, control: Control, start: Snapshot) -> Totals:
         control.note(f"the walk should take about {duration(left)}")
     if not plan.compiled:
         return plain.count(query, plan, control, start)
-    # Ctrl-C in this thread could leave numba half imported, and broken for good.
-    (compiled,) = threaded(import_module, [f"{__package__}.compiled"], Control(threads=1))
-    found: Totals = compiled.count(query, plan, control, start)
-    return found
+    from maxgent.enumerate.methods.walk import compiled
+
+    return compiled.count(query, plan, control, start)

@@ -9,35 +9,19 @@ from collections.abc import Callable
 from typing import Any, NewType, cast
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.extending import intrinsic, models, register_model
 
-from maxgent.enumerate.methods.walk.native import inlined
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints
+from maxgent.enumerate.runtime.compiler import inlined, instruction
 
 Lanes = NewType("Lanes", object)
 Modulus = tuple[Lanes, Lanes]
 """The primes, negated, and their rounded reciprocals."""
 
 
-_VECTOR = ir.VectorType(ir.DoubleType(), LANES)
-_INTEGERS = ir.VectorType(ir.IntType(64), LANES)
+_FLOAT, _INTEGER, _NOTHING = ir.DoubleType(), ir.IntType(64), ir.VoidType()
+_VECTOR, _INTEGERS = ir.VectorType(_FLOAT, LANES), ir.VectorType(_INTEGER, LANES)
 _ROUNDER = 1.5 * 2.0**52
 """Adding this to a number below 2^51 in size rounds it to the nearest integer."""
-
-
-class _LanesType(types.Type):
-    def __init__(self) -> None:
-        super().__init__(name="Lanes")
-
-
-_lanes = _LanesType()
-
-
-@register_model(_LanesType)
-class _LanesModel(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: Any) -> None:
-        super().__init__(manager, lanes, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 def _address(builder: Any, pointer: Any, index: Any, kind: Any = _VECTOR) -> Any:
@@ -57,101 +41,67 @@ def _spread(builder: Any, value: Any, kind: Any = _VECTOR) -> Any:
 
 def _call(builder: Any, name: str, result: Any, arguments: Any, flags: Any = ()) -> Any:
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}f64")  # type: ignore[no-untyped-call]
+    function = builder.module.declare_intrinsic(f"llvm.{name}.v{LANES}f64", fnty=kind)
     return builder.call(function, arguments, fastmath=flags)
 
 
-@intrinsic
-def _load(_: Any, pointer: Any, index: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return _fetch(builder, *arguments)
-
-    return _lanes(pointer, types.int64), generate
+@instruction(_VECTOR, None, _INTEGER)
+def _load(builder: Any, pointer: Any, index: Any) -> Any:
+    return _fetch(builder, pointer, index)
 
 
-@intrinsic
-def _store(_: Any, pointer: Any, index: Any, value: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        builder.store(arguments[2], _address(builder, *arguments[:2]), align=8)
-
-    return types.void(pointer, types.int64, _lanes), generate
+@instruction(_NOTHING, None, _INTEGER, _VECTOR)
+def _store(builder: Any, pointer: Any, index: Any, value: Any) -> None:
+    builder.store(value, _address(builder, pointer, index), align=8)
 
 
-@intrinsic
-def _every(_: Any, value: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return _spread(builder, arguments[0])
-
-    return _lanes(types.float64), generate
+@instruction(_VECTOR, _FLOAT)
+def _every(builder: Any, value: Any) -> Any:
+    return _spread(builder, value)
 
 
-@intrinsic
-def _fma(_: Any, a: Any, b: Any, c: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return _call(builder, "fma", _VECTOR, arguments)
-
-    return _lanes(_lanes, _lanes, _lanes), generate
+@instruction(_VECTOR, _VECTOR, _VECTOR, _VECTOR)
+def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
+    return _call(builder, "fma", _VECTOR, [a, b, c])
 
 
-@intrinsic
-def _floor(_: Any, a: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return _call(builder, "floor", _VECTOR, arguments)
-
-    return _lanes(_lanes), generate
+@instruction(_VECTOR, _VECTOR)
+def _floor(builder: Any, a: Any) -> Any:
+    return _call(builder, "floor", _VECTOR, [a])
 
 
-@intrinsic
-def _smaller(_: Any, a: Any, b: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        return builder.select(builder.fcmp_ordered("<", *arguments), *arguments)
-
-    return _lanes(_lanes, _lanes), generate
+@instruction(_VECTOR, _VECTOR, _VECTOR)
+def _smaller(builder: Any, a: Any, b: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
-@intrinsic
-def _least(_: Any, a: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        # No lane is a NaN and the sign of 0 is immaterial; the flags say that, and no more.
-        return _call(builder, "vector.reduce.fmin", ir.DoubleType(), arguments, ("nnan", "nsz"))
-
-    return types.float64(_lanes), generate
+@instruction(_FLOAT, _VECTOR)
+def _least(builder: Any, a: Any) -> Any:
+    # No lane is a NaN and the sign of 0 is immaterial; the flags say that, and no more.
+    return _call(builder, "vector.reduce.fmin", _FLOAT, [a], ("nnan", "nsz"))
 
 
-@intrinsic
-def _load_integers(_: Any, pointer: Any, index: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-        rounder = _VECTOR([_ROUNDER] * LANES)
-        bits = builder.add(
-            _fetch(builder, arguments[0], arguments[1], _INTEGERS),
-            builder.bitcast(rounder, _INTEGERS),
-        )
-        return builder.fsub(builder.bitcast(bits, _VECTOR), rounder)
-
-    return _lanes(pointer, types.int64), generate
+@instruction(_VECTOR, None, _INTEGER)
+def _load_integers(builder: Any, pointer: Any, index: Any) -> Any:
+    rounder = _VECTOR([_ROUNDER] * LANES)
+    integers = _fetch(builder, pointer, index, _INTEGERS)
+    bits = builder.add(integers, builder.bitcast(rounder, _INTEGERS))
+    return builder.fsub(builder.bitcast(bits, _VECTOR), rounder)
 
 
-@intrinsic
-def _add_multiple(_: Any, values: Any, target: Any, source: Any, steps: Any, t: Any) -> Any:
-    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        values, target, source, steps, t = arguments
-        move = builder.mul(
-            _fetch(builder, steps, source, _INTEGERS), _spread(builder, t, _INTEGERS)
-        )
-        total = builder.add(_fetch(builder, values, source, _INTEGERS), move)
-        builder.store(total, _address(builder, values, target, _INTEGERS), align=8)
-
-    return types.void(values, types.int64, types.int64, steps, types.int64), generate
+@instruction(_NOTHING, None, _INTEGER, _INTEGER, None, _INTEGER)
+def _add_multiple(builder: Any, values: Any, target: Any, source: Any, steps: Any, t: Any) -> None:
+    move = builder.mul(_fetch(builder, steps, source, _INTEGERS), _spread(builder, t, _INTEGERS))
+    total = builder.add(_fetch(builder, values, source, _INTEGERS), move)
+    builder.store(total, _address(builder, values, target, _INTEGERS), align=8)
 
 
-def _binary(instruction: str) -> Callable[[Lanes, Lanes], Lanes]:
-    def typed(_: Any, a: Any, b: Any) -> Any:
-        def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
-            return getattr(builder, instruction)(*arguments)
+def _binary(name: str) -> Callable[[Lanes, Lanes], Lanes]:
+    @instruction(_VECTOR, _VECTOR, _VECTOR)
+    def generate(builder: Any, a: Any, b: Any) -> Any:
+        return getattr(builder, name)(a, b)
 
-        return _lanes(_lanes, _lanes), generate
-
-    return cast(Callable[[Lanes, Lanes], Lanes], intrinsic(typed))
+    return cast(Callable[[Lanes, Lanes], Lanes], generate)
 
 
 load = cast(Callable[[Floats, int], Lanes], _load)

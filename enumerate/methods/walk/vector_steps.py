@@ -1,4 +1,4 @@
-"""Importing this lets kernels call the steps, and gives two of them a faster twin.
+"""Importing this inlines the steps in kernels, and gives two of them a faster twin.
 
 The twins take eight forms at a time, with no branch on the data. They need a nest from
 `Nest.loops(padded=True)`, whose values all stay below 2^50 in size.
@@ -7,8 +7,6 @@ The twins take eight forms at a time, with no branch on the data. They need a ne
 import math
 from inspect import isfunction
 from typing import Any
-
-from numba.extending import overload
 
 from maxgent.enumerate.methods.walk import steps
 from maxgent.enumerate.methods.walk.lanes import (
@@ -22,8 +20,8 @@ from maxgent.enumerate.methods.walk.lanes import (
     subtract,
     times,
 )
-from maxgent.enumerate.methods.walk.native import INLINE, inlined
 from maxgent.enumerate.methods.walk.steps import LANES
+from maxgent.enumerate.runtime.compiler import inlined, twin
 
 
 @inlined
@@ -56,9 +54,8 @@ def _carry(loops: Any, loop: Any) -> None:
         add_multiple(loops.at, index + loops.forms, index, loops.step, t)
 
 
-overload(steps.limits, jit_options=INLINE, strict=False)(lambda loops, loop: _limits)
-overload(steps.carry, jit_options=INLINE, strict=False)(lambda loops, loop: _carry)
+twin(steps.limits, inlined(_limits))
+twin(steps.carry, inlined(_carry))
 for _step in vars(steps).values():
-    _own = isfunction(_step) and _step.__module__ == steps.__name__
-    if _own and _step not in (steps.limits, steps.carry):
+    if isfunction(_step) and _step.__module__ == steps.__name__:
         inlined(_step)

@@ -1,0 +1,140 @@
+"""Kernels: functions that are compiled once, kept on disk, and run without loading numba.
+
+A kernel takes numbers, arrays and tuples of them, and gives Python nothing, a number or a tuple of
+numbers. It may call other kernels, and any plain function that numba can compile.
+"""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from importlib import import_module
+from typing import Any, TypeAlias, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from maxgent.enumerate.runtime.compiler import cache, calls, machine
+from maxgent.enumerate.runtime.control import Control
+from maxgent.enumerate.runtime.tasks import threaded
+from maxgent.exact.deadline import clock
+
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Function = TypeVar("Function", bound=Callable[..., Any])
+Record = TypeVar("Record", bound=tuple[Any, ...])
+
+_lock = threading.RLock()
+_listeners: list[Callable[[], None]] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compile on first use, without the GIL, in strict IEEE arithmetic where x/0 is infinite."""
+    return _kernel(function, allocates=True)
+
+
+def lean_kernel(function: Function) -> Function:
+    """Compile as `kernel` does a function that allocates nothing, and so counts no references."""
+    return _kernel(function, allocates=False)
+
+
+def inlined(function: Function) -> Function:
+    """Have a function compiled into each of its callers."""
+    vars(function)["inlined"] = True
+    return function
+
+
+def twin(function: Callable[..., Any], other: Callable[..., Any], first: type = object) -> None:
+    """Let kernels call `other` for `function`: always, or if the first argument is `complex`."""
+    vars(function)[f"{first.__name__}_twin"] = other
+
+
+def instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Make a function for kernels out of one that takes llvmlite's builder and values.
+
+    The types are llvmlite's. A parameter of type None takes its argument as it is.
+    """
+
+    def mark(generate: Callable[..., Any]) -> Any:
+        vars(generate)["instruction"] = result, parameters
+        return generate
+
+    return mark
+
+
+def pointers(record: Record) -> Record:
+    """In a kernel, view a named tuple's arrays as pointers: no index wraps, no length is kept."""
+    return record
+
+
+instruction(tuple, None)(pointers)
+
+
+@contextmanager
+def on_compiling(listener: Callable[[], None]) -> Iterator[None]:
+    """Call `listener` whenever a kernel is not in the cache."""
+    _listeners.append(listener)
+    try:
+        yield
+    finally:
+        _listeners.remove(listener)
+
+
+def _kernel(function: Function, *, allocates: bool) -> Function:
+    loaded: dict[calls.Kinds, calls.Caller] = {}
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        words: list[Any] = []
+        kinds = calls.flatten(arguments, words)
+        if (caller := loaded.get(kinds)) is None:
+            with _lock:
+                if kinds not in loaded:
+                    loaded[kinds] = _load(function, kinds, allocates)
+            caller = loaded[kinds]
+        return caller(words)
+
+    return cast(Function, call)
+
+
+def _load(function: Callable[..., Any], kinds: calls.Kinds, allocates: bool) -> calls.Caller:
+    entry = cache.Entry(function, (kinds, allocates, machine.description()))
+    if (stored := entry.read()) is None:
+        clock.pause()
+        try:
+            for listener in _listeners[:]:
+                listener()
+            # Ctrl-C in this thread could leave numba half imported, and broken for good.
+            (lowering,) = threaded(import_module, [f"{__name__}.lowering"], Control(threads=1))
+            result, module = lowering.lowered(function, kinds, allocates, entry.functions)
+            stored = result.encode() + b"\n" + machine.object_code(module)
+        finally:
+            clock.resume()
+        entry.write(stored)
+    layout, _, code = stored.partition(b"\n")
+    return calls.caller(machine.load(code), kinds, layout.decode())
+
+
+_held: list[Any] = []
+
+
+def _before_fork() -> None:
+    """A child forked during a compilation would inherit locks that no thread releases."""
+    _lock.acquire()
+    _held.append(_lock)
+    if numba := getattr(sys.modules.get("numba.core.compiler_lock"), "global_compiler_lock", None):
+        numba.acquire()
+        _held.append(numba)
+
+
+def _after_fork() -> None:
+    for _ in range(len(_held)):
+        _held.pop().release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork, after_in_parent=_after_fork, after_in_child=_after_fork
+    )
