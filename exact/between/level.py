@@ -74,7 +74,9 @@ def _level(marginal: Marginal) -> Mpq:
     if least > 0:
         rows = marginal.rows([i for i, lower in enumerate(marginal.lower) if lower])
         whole = show(total(marginal.lower))
-        raise Infeasible(f"the lower bounds add up to {whole}, above 1: {rows}")
+        rising = len(marginal) > 2 and sorted(marginal.lower) == list(marginal.lower)
+        hint = "; if they bound P(X ≤ outcome), pass --cumulative" * rising
+        raise Infeasible(f"the lower bounds add up to {whole}, above 1: {rows}{hint}")
     if clipped.compare(ONE) < 0:
         rows = marginal.rows(range(len(marginal)))
         whole = show(total(marginal.upper))

@@ -83,6 +83,8 @@ class Count(Result, Sizes, WithMode):
                     notes.append(f"{label}: {vector}")
         notes += [f"cross-checked by {line}" for line in self.cross_check]
         title = f"method {self.method}, {show(self.n1)} ≤ n ≤ {show(self.n2)}"
+        if self.n1 > self.n2:
+            title = f"method {self.method}: no count vector meets the constraints"
         tables = [Table(rows, header, title, notes), *matrices]
         if self.by_sum is not None:
             rows = [

@@ -101,7 +101,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         try:
             parser = build_parser([word for word in words[:1] if word in COMMANDS] or COMMANDS)
-            return _run(vars(parser.parse_args(words)))
+            options, rest = parser.parse_known_args(words)
+            if rest:
+                loose = not rest[0].startswith("--")
+                hint = "; put constraints in quotes, and commas between numbers" * loose
+                parser.error(f"unrecognized arguments: {' '.join(rest)}{hint}")
+            return _run(vars(options))
         finally:
             _flush()
     except MaxgentError as error:

@@ -108,8 +108,10 @@ def _spreadsheet(path: Any) -> Problem | Bounds:
         try:
             return _bounds(path, False)
         except NoHeader:
-            cause = f"{error}\n" if COMPARISON.search(str(error)) else ""
+            # A syntax error quotes its line. Without a comparison, that was no constraint.
+            quoted = str(error).split("\n")[1:2]
+            cause = f"{error}\n" if any(map(COMPARISON.search, quoted)) else ""
             raise InputError(
-                f"{cause}{name_of(path)} has no header outcome,lower,upper. "
-                "If it is a table with totals, pass --format table"
+                f"{cause}{name_of(path)} holds neither constraints nor a header "
+                "outcome,lower,upper. If it is a table with totals, pass --format table"
             ) from None

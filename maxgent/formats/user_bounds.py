@@ -16,7 +16,7 @@ OneBound: TypeAlias = str | os.PathLike[str] | Function
 BoundLike: TypeAlias = OneBound | Iterable[OneBound] | None
 
 _FOLDER = files("maxgent.data") / "bounds"
-_PYTHON_FILE = re.compile(r"(?P<path>[^\n]+\.py)(?::(?P<name>\w+))?")
+_PYTHON_FILE = re.compile(r"(?P<path>[^\n]+\.(?i:py))(?::(?P<name>\w+))?")
 _FORMULA = re.compile(r"[=<>≤≥⩽⩾≦≧]|\\[lg][et]|\A\s*\Z")
 
 

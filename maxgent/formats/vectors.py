@@ -6,6 +6,7 @@ It comes as "9,3,3,1", a list or an array, in the order of the variables; as a m
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from fractions import Fraction
@@ -215,11 +216,13 @@ def _labelled_line(table: Labelled) -> Labelled:
 
 def _order(labels: Cells, wanted: Sequence[str], kind: str) -> list[int]:
     """Return the place of each wanted name among the labels."""
+    if labels.count("") > 1:
+        raise InputError("several labels are empty: give each number one, or remove them all")
     if (most := Counter(labels).most_common(1)[0])[1] > 1:
         raise InputError(f"the label {excerpt(most[0])!r} is given {most[1]} times")
 
     def loose(name: str) -> str:
-        return "".join(name.casefold().split())
+        return unicodedata.normalize("NFC", "".join(name.casefold().split()))
 
     def number(name: str) -> str:
         return match[1] if (match := _NUMBERED.fullmatch(name)) else name

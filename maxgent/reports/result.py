@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Any, Self, TextIO
 
 from maxgent.exact.errors import InputError
+from maxgent.exact.numbers.rational import excerpt
 from maxgent.version import __version__
 
 
@@ -33,8 +34,9 @@ class Table:
     notes: Sequence[str] = ()
 
     def text(self) -> str:
-        """Lay the table out in aligned columns."""
-        rows = [self.header, *self.rows] if self.header else list(self.rows)
+        """Lay the table out in aligned columns. Control characters in a cell are escaped."""
+        given = [self.header, *self.rows] if self.header else self.rows
+        rows = [[excerpt(cell, len(cell)) for cell in row] for row in given]
         widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         return "\n".join(filter(None, [self.title, *lines, *self.notes]))

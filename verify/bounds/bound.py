@@ -240,6 +240,8 @@ def _defined(path: str, source: str, name: str | None) -> Function:
 
 def _raised(name: str, error: Exception) -> InputError:
     """Report an error of the user's code, with the line of their outermost frame."""
+    if isinstance(error, SyntaxError):
+        return InputError(f"{name}: line {error.lineno} is not Python: {error.msg}")
     frames = traceback.extract_tb(error.__traceback__)[1:]
     place = f" at line {frames[0].lineno}" if frames else ""
     return InputError(f"{name} raised {type(error).__name__}{place}: {excerpt(str(error), 200)}")

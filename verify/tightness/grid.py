@@ -1,5 +1,6 @@
 """The values that a sweep runs through."""
 
+import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from typing import TypeAlias
@@ -24,6 +25,8 @@ def values(
         given = given.split(",")
     found: dict[Fraction, None] = {}
     for part in given if isinstance(given, Iterable) else [given]:
+        if isinstance(part, str) and re.fullmatch(r"[0-9.]+(?:-|\.\.)[0-9.]+", part.strip()):
+            raise InputError(f"{name}={excerpt(part)}: a range is FIRST:LAST[:STEP], such as 1:5")
         is_range = isinstance(part, str) and ":" in part
         found |= dict.fromkeys(_range(str(part), name, read) if is_range else [read(part, name)])
         check_size(len(found))
