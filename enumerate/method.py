@@ -3,12 +3,15 @@
 import math
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
+from time import sleep
 from typing import ClassVar, final
 
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Counts
 from maxgent.enumerate.runtime.control import Control
+from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.errors import InputError
 from maxgent.exact.weight import Multinomial, Unit, Weight
 
@@ -125,3 +128,23 @@ class Method(ABC):
     def count(self, query: Query, control: Control | None = None) -> Counts:
         """Return the last of the answers."""
         return deque(self.answers(query, control or Control()), maxlen=1)[0]
+
+
+class Detached(Method):
+    """An exact method that works in another process, so that `auto` can run a second beside it."""
+
+    @abstractmethod
+    def steps(
+        self, query: Query, report: Callable[[str], None]
+    ) -> Generator[Counts | None, None, None]:
+        """Yield `None` instead of waiting, and at last the answer. `close` ends the process."""
+
+    @final
+    def run(self, query: Query, control: Control) -> Iterator[Counts]:
+        """Wait for the last step."""
+        stopwatch = Stopwatch(control, self.name)
+        with closing(self.steps(query, stopwatch.report)) as steps:
+            while (counts := next(steps)) is None:
+                stopwatch.tick()
+                sleep(0.003)
+        yield counts

@@ -1,7 +1,7 @@
 """The course of `auto`: the cheapest method, the next if it falls short, and enclosures last."""
 
 import math
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -10,8 +10,9 @@ from maxgent.enumerate.choose import advice
 from maxgent.enumerate.choose.enclosing import enclosures, share_width
 from maxgent.enumerate.choose.limits import ENCLOSE_SECONDS, ENCLOSE_WIDTH, longest_count
 from maxgent.enumerate.choose.overrun import Overtaken, Watch
-from maxgent.enumerate.choose.ranking import cheapest
-from maxgent.enumerate.method import Method
+from maxgent.enumerate.choose.ranking import estimates, least
+from maxgent.enumerate.choose.second_process import Answered, beside, rivals
+from maxgent.enumerate.method import Detached, Method
 from maxgent.enumerate.methods import methods
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Counts
@@ -38,11 +39,12 @@ class Automatic:
         """Yield ever better counts, or raise `Undecided` with the cause and the ways out."""
         over = False
         while not over:
-            seconds, method = cheapest(self._query, self._control, revised=self._revised)
+            found = estimates(self._query, self._control, self._revised)
+            seconds, method = least(found)
             if method is not None and not method.exact:
                 over = yield from self._to_digits(method)
             elif method is not None and seconds <= longest_count(self._control):
-                over = yield from self._exactly(method, seconds)
+                over = yield from self._exactly(method, found)
             else:
                 over = yield from self._out_of_reach(method, seconds)
 
@@ -69,38 +71,51 @@ class Automatic:
         self._enclosing.remove(method)
         return not control.remaining()
 
-    def _exactly(self, method: Method, seconds: float) -> _Attempt:
-        control = self._control
+    def _exactly(self, cheapest: Method, found: Mapping[Method, float]) -> _Attempt:
+        control, seconds = self._control, found[cheapest]
         if seconds > self._patience and self._enclosing:
-            control.note(f"{advice.cost(self._query, method, seconds)}; trying enclosures first")
+            control.note(f"{advice.cost(self._query, cheapest, seconds)}; trying enclosures first")
             spare = control.within(min(seconds, ENCLOSE_SECONDS, control.remaining() - seconds))
             self._patience = math.inf
             yield from self._enclosures(spare, self._enclosing)
+        method, second = rivals(found, control) or (cheapest, None)
         try:
-            yield from method.run(self._query, self._watched(method, seconds))
+            counts = self._count(method, found[method], second)
         except Overtaken as overtaken:
             control.note(f"{method.name} is far slower than its estimate; changing method")
             self._revised[method] = overtaken.seconds
             return False
-        except OutOfTime as error:
-            if not self._enclosing:
+        except (InputError, Undecided) as error:
+            self._revised[method] = math.inf
+            if control.remaining() and (
+                second or least(self._revised)[0] <= longest_count(control)
+            ):
+                # It ran in the place of a method that may still succeed.
+                return False
+            if not isinstance(error, OutOfTime) or not self._enclosing:
                 raise
             control.note(f"{str(error).partition(';')[0]}; giving proved enclosures instead")
             yield from self._enclosures(control, self._enclosing)
-        except (InputError, Undecided):
-            # A runner-up that fails hands back to the count which gave way to it.
-            self._revised[method] = math.inf
-            if min(self._revised.values()) == math.inf:
-                raise
-            return False
+        else:
+            yield counts
         return True
 
-    def _watched(self, method: Method, seconds: float) -> Control:
+    def _count(self, method: Method, seconds: float, second: Detached | None) -> Counts:
+        control = self._watched(method, seconds, [method, second] if second else [method])
+        if second is None:
+            return method.count(self._query, control)
+        try:
+            with beside(second, self._query, control) as racing:
+                return method.count(self._query, racing)
+        except Answered as answered:
+            return answered.counts
+
+    def _watched(self, method: Method, seconds: float, running: list[Method]) -> Control:
         """Return the control of an exact count, whose estimate can be far too low."""
-        control = self._control
+        control, known = self._control, self._revised | dict.fromkeys(running, math.inf)
 
         def runner_up() -> float:
-            return cheapest(self._query, control, revised=self._revised | {method: math.inf})[0]
+            return least(estimates(self._query, control, known))[0]
 
         watched = replace(control, watch=Watch(method, seconds, control, runner_up))
         if control.remaining() < 4 * seconds and self._enclosing:

@@ -16,32 +16,39 @@ _LEAST_PLANNING_SECONDS = 1.0
 
 
 def cheapest(
-    query: Query,
-    control: Control | None = None,
-    among: Iterable[Method] | None = None,
-    revised: Mapping[Method, float] | None = None,
+    query: Query, control: Control | None = None, among: Iterable[Method] | None = None
 ) -> tuple[float, Method | None]:
-    """Return the least estimate and its method, of those that are exact or reach the digits asked.
+    """Return the least estimate and its method, of those that are exact or reach the digits."""
+    return least(estimates(query, control or Control(), {}, among))
+
+
+def least(found: Mapping[Method, float]) -> tuple[float, Method | None]:
+    """Return the least of some estimates with its method, or `None` if all are infinite."""
+    pairs = ((seconds, method) for method, seconds in found.items())
+    return min([(math.inf, None), *pairs], key=lambda pair: pair[0])
+
+
+def estimates(
+    query: Query,
+    control: Control,
+    known: Mapping[Method, float],
+    among: Iterable[Method] | None = None,
+) -> dict[Method, float]:
+    """Add to `known` the estimate of each other method that could be the cheapest.
 
     A method is passed over once another is quick enough, or when its estimate takes too long.
-    Those in `revised` have been tried, and those seconds stand for their estimates.
     """
-    control, revised = control or Control(), revised or {}
-    best: tuple[float, Method | None] = min(
-        [(math.inf, None), *((seconds, method) for method, seconds in revised.items())],
-        key=lambda pair: pair[0],
-    )
+    found = dict(known)
     able = [
         method
         for method in among or methods().values()
-        if (method.exact or query.digits) and method not in revised and method.takes(query)
+        if (method.exact or query.digits) and method not in known and method.takes(query)
     ]
     for method in sorted(able, key=lambda method: method.worth_estimating(query)):
-        if best[0] <= method.worth_estimating(query):
+        if (to_beat := least(found)[0]) <= method.worth_estimating(query):
             break
-        if (seconds := _estimate(method, query, control, best[0])) < best[0]:
-            best = seconds, method
-    return best
+        found[method] = _estimate(method, query, control, to_beat)
+    return found
 
 
 def _estimate(method: Method, query: Query, control: Control, to_beat: float) -> float:

@@ -55,12 +55,15 @@ def parts(
 
 
 def cost_of_parts(
-    region: Region, statistic: Statistic | None, cost: Callable[[Region], float]
+    region: Region,
+    statistic: Statistic | None,
+    cost: Callable[[Region], float],
+    to_beat: float = inf,
 ) -> float:
-    """Estimate the seconds to spend `cost` on each of `parts`."""
+    """Estimate the seconds to spend `cost` on each of `parts`; ∞ if the first passes `to_beat`."""
     whole = cost(region)
-    if isinstance(statistic, PiecewiseLinear) and whole < inf:
-        return whole + sampled_cost(region, statistic, cost)
+    if isinstance(statistic, PiecewiseLinear):
+        return whole + sampled_cost(region, statistic, cost) if whole < to_beat else inf
     return whole
 
 

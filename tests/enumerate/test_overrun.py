@@ -7,7 +7,7 @@ import pytest
 from maxgent.enumerate import choose
 from maxgent.enumerate.choose import automatic, ranking
 from maxgent.enumerate.geometry.tolerance import region_of
-from maxgent.enumerate.method import Method
+from maxgent.enumerate.method import Detached, Method
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Counts, Tally
 from maxgent.enumerate.runtime import progress
@@ -39,19 +39,37 @@ class Timed(Method):
         yield Counts(self.name, Tally(1, 1))
 
 
+class Apart(Detached, Timed):
+    open = False
+
+    def steps(self, query, report):
+        end, self.open = self.now[0] + (self.needed or 1), True
+        try:
+            while self.now[0] < end:
+                yield None
+            if self.needed is None:
+                raise Undecided("it crashed")
+            yield Counts(self.name, Tally(1, 1))
+        finally:
+            self.open = False
+
+
 @pytest.fixture
 def race(monkeypatch):
     """Return the method that answers, and the seconds that pass."""
     now = [0.0]
     monkeypatch.setattr(Timed, "now", now, raising=False)
     monkeypatch.setattr(deadline.clock, "_state", (0.0, None))
+    monkeypatch.setattr("maxgent.enumerate.method.sleep", lambda _: now.append(now.pop() + 1 / 8))
     for module in (progress, deadline):
         monkeypatch.setattr(module, "monotonic", lambda: now[0])
 
-    def run(*entrants, limit=math.inf):
+    def run(*entrants, limit=math.inf, threads=2):
         for module in (automatic, ranking):
             monkeypatch.setattr(module, "methods", lambda: {m.name: m for m in entrants})
-        counts = choose.count(Query(region_of(load("balls"), 0)), Control().within(limit))
+        counts = choose.count(
+            Query(region_of(load("balls"), 0)), Control(threads=threads).within(limit)
+        )
         return counts.method, now[0]
 
     return run
@@ -93,3 +111,21 @@ def test_a_short_estimate_does_not_hide_a_hopeless_pace(race):
     with pytest.raises(Undecided, match="a would need about 10 hours more"):
         race(Timed("a", 2, 36_000, paced=True))
     assert Timed.now[0] < 11
+
+
+@pytest.mark.parametrize("estimated", [1, 10])
+@pytest.mark.parametrize(
+    ("needed", "outcome"), [(2, ("apart", 2)), (50, ("a", 4)), (None, ("a", 4))]
+)
+def test_close_estimates_run_side_by_side(race, estimated, needed, outcome):
+    apart = Apart("apart", estimated, needed)
+    assert race(Timed("a", 3, 4), apart) == outcome
+    assert not apart.open
+
+
+def test_one_thread_runs_one_method(race):
+    assert race(Timed("a", 3, 4), Apart("apart", 10, 2), threads=1) == ("a", 4)
+
+
+def test_the_other_process_takes_over_from_a_count_that_fails(race):
+    assert race(Timed("a", 3, None), Apart("apart", 1, 2)) == ("apart", 2)

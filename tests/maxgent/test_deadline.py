@@ -151,7 +151,7 @@ def test_advice_says_how_to_install_barvinok(cli, monkeypatch):
 
 
 def test_advice_names_no_method_that_has_just_run_out(cli, monkeypatch):
-    def endless(program, sets, stopwatch):
+    def endless(program, sets):
         raise Deadline.after(4).missed("barvinok")
 
     monkeypatch.setattr(program, "installed", lambda: program.Program("iscc", (), ""))

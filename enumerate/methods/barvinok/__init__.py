@@ -1,17 +1,16 @@
 """Points counted by the barvinok library, in a time that hardly grows with the scale."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Generator
 from itertools import islice
 
 from maxgent.enumerate.geometry.orthants import MOST_VARIABLES, cost_of_parts, parts
 from maxgent.enumerate.geometry.region import Region
-from maxgent.enumerate.method import Method
+from maxgent.enumerate.method import Detached
 from maxgent.enumerate.methods.barvinok.cost import set_seconds
 from maxgent.enumerate.methods.barvinok.isl import set_text
 from maxgent.enumerate.query import MOST_GROUPS, Query
 from maxgent.enumerate.result import Counts, Totals
 from maxgent.enumerate.runtime.control import Control
-from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.statistic import PiecewiseLinear
 from maxgent.exact.weight import Unit, Weight
 
@@ -21,10 +20,11 @@ INSTALL = (
 )
 
 _START_SECONDS = 0.1
-_SETS_A_PROCESS = 500
+_FIRST_SETS, _MOST_SETS = 128, 512
+"""The sets for one process. The first starts early, since listing them takes time."""
 
 
-class Barvinok(Method):
+class Barvinok(Detached):
     """Counts the points of polytopes: of each group, and of side A in each orthant."""
 
     name = option = "barvinok"
@@ -56,8 +56,8 @@ class Barvinok(Method):
         return f"--method barvinok {INSTALL}" if self.refusal(query) == INSTALL else None
 
     def worth_estimating(self, query: Query) -> float:
-        """Sampling orthants takes a while."""
-        return 2.5 if query.statistic else 0.01
+        """The process has to start, and sampling orthants takes a while."""
+        return _START_SECONDS + 0.1 * bool(query.statistic)
 
     def estimate(self, query: Query, control: Control, to_beat: float) -> float:
         """Price each polytope."""
@@ -67,19 +67,22 @@ class Barvinok(Method):
 
         return _START_SECONDS + cost_of_parts(query.region, query.statistic, cost)
 
-    def run(self, query: Query, control: Control) -> Iterator[Counts]:
+    def steps(
+        self, query: Query, report: Callable[[str], None]
+    ) -> Generator[Counts | None, None, None]:
         """Count exactly, or raise `Undecided` if the program fails."""
         from maxgent.enumerate.methods.barvinok.program import cardinalities, installed
 
-        program, stopwatch, totals = installed(), Stopwatch(control, self.name), Totals(query)
+        program, totals, size = installed(), Totals(query), _FIRST_SETS
         assert program is not None
         polytopes = (
             (group, in_a, set_text(query.group_region(region, group)))
-            for region, in_a in parts(query.region, query.statistic, stopwatch.report)
+            for region, in_a in parts(query.region, query.statistic, report)
             for group in query.groups(region)
         )
-        while batch := list(islice(polytopes, _SETS_A_PROCESS)):
-            found = cardinalities(program, [text for *_, text in batch], stopwatch)
+        while batch := list(islice(polytopes, size)):
+            found = yield from cardinalities(program, [text for *_, text in batch])
+            size = _MOST_SETS
             for (group, in_a, _), points in zip(batch, found, strict=True):
                 totals.add_part(group, in_a, points, 0)
         yield totals.counts(self.name)

@@ -1,17 +1,38 @@
-"""How long barvinok takes on one set: a fit to measurements, good to about a factor of ten."""
+"""How long barvinok takes on one set: a fit to 200 measurements, with a spread of a factor of 3."""
 
 from math import log2
 
-from maxgent.enumerate.geometry.region import Region
+from flint import fmpz_mat
+
+from maxgent.enumerate.geometry.propagation import extent, terms_of
+from maxgent.enumerate.geometry.region import Band, Region
+
+_LEAST_SECONDS = 2e-3
 
 
 def set_seconds(region: Region) -> float:
     """Estimate the time from the dimension and the coefficients. The bounds hardly matter.
 
-    The vertices double with each dimension, and the cone at a vertex splits into a number of
-    unimodular cones that is a power of the logarithm of its determinant.
+    The vertices about double with each dimension, and the cone at a vertex splits into more
+    unimodular cones the greater its determinant is. A box is counted side by side.
     """
-    equalities = sum(band.lower == band.upper for band in region.bands)
-    dimension = min(max(1, len(region.variables) - equalities), 60)
-    determinant_bits = sum(log2(max([1, *map(abs, band.coefficients)])) for band in region.bands)
-    return float(1e-3 + 1e-4 * 2**dimension * (1 + determinant_bits) ** (dimension / 4))
+    conditions = region.conditions()
+    # The two sides of a band meet at no vertex, and so count once.
+    rows = {
+        max(band.coefficients, tuple(-a for a in band.coefficients))
+        for band in conditions[len(region.variables) :]
+        if _cuts(band, region)
+    }
+    if not rows:
+        return _LEAST_SECONDS
+    equalities = [band.coefficients for band in conditions if band.lower == band.upper]
+    dimension = len(region.variables) - fmpz_mat(equalities).rank()
+    determinant_bits = sum(log2(max([1, *map(abs, row)])) for row in rows)
+    return _LEAST_SECONDS + 3.6e-5 * 2 ** min(1.18 * dimension + 0.54 * determinant_bits, 500)
+
+
+def _cuts(band: Band, region: Region) -> bool:
+    least, most = extent(terms_of(band.coefficients), region.lower, region.upper)
+    return (band.lower is not None and band.lower > least) or (
+        band.upper is not None and band.upper < most
+    )

@@ -8,13 +8,11 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Generator, Sequence
 from importlib import metadata
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
-from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.errors import Undecided
 from maxgent.exact.numbers.rational import parse_integer
 
@@ -39,12 +37,13 @@ def installed() -> Program | None:
     return None
 
 
-def cardinalities(program: Program, sets: Sequence[str], stopwatch: Stopwatch) -> list[int]:
+def cardinalities(program: Program, sets: Sequence[str]) -> Generator[None, None, list[int]]:
     """Count the points of each set, or raise `Undecided` on anything but a clean answer.
 
-    `iscc` exits with 0 after a syntax error, so silence on stderr is part of a clean answer.
+    It yields while the program runs. `iscc` exits with 0 after a syntax error, so silence on
+    stderr is part of a clean answer.
     """
-    status, output, errors = _run(program, "".join(map(program.question.format, sets)), stopwatch)
+    status, output, errors = yield from _run(program, "".join(map(program.question.format, sets)))
     lines = output.splitlines()
     answers = [_ANSWER.fullmatch(line) for line in lines]
     if status or errors:
@@ -56,7 +55,7 @@ def cardinalities(program: Program, sets: Sequence[str], stopwatch: Stopwatch) -
     return [parse_integer(answer[1] or "0") for answer in answers if answer]
 
 
-def _run(program: Program, questions: str, stopwatch: Stopwatch) -> tuple[int, str, str]:
+def _run(program: Program, questions: str) -> Generator[None, None, tuple[int, str, str]]:
     # Files, unlike pipes, never fill up or stay open after the process has gone.
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(questions.encode())
@@ -67,9 +66,7 @@ def _run(program: Program, questions: str, stopwatch: Stopwatch) -> tuple[int, s
             raise _failure(program, f"it did not start ({error.strerror})") from error
         try:
             while process.poll() is None:
-                stopwatch.tick()
-                with suppress(subprocess.TimeoutExpired):
-                    process.wait(0.05)
+                yield
         finally:
             process.kill()
             process.wait()

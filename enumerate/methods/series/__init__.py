@@ -28,15 +28,15 @@ class Series(Method):
         return True
 
     def worth_estimating(self, query: Query) -> float:
-        """Sampling orthants takes a while."""
-        orthants = 2 ** min(len(query.region.variables), 7)
-        return 0.5 + 0.015 * orthants if query.statistic else 0.01
+        """Sampling orthants takes a while, and each of them needs a plan."""
+        orthants = 2 ** min(len(query.region.variables), 9)
+        return 0.25 + 0.003 * orthants if query.statistic else 0.01
 
     def estimate(self, query: Query, control: Control, to_beat: float) -> float:
         """Plan each route."""
         from maxgent.enumerate.methods.series import driver
 
-        return sum(driver.costs(query).values())
+        return sum(driver.costs(query, to_beat).values())
 
     def run(self, query: Query, control: Control) -> Iterator[Counts]:
         """Count exactly."""

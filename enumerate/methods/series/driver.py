@@ -23,15 +23,15 @@ _PLANNING_SECONDS = 2e-3
 _PATIENCE_SECONDS = 60
 
 
-def costs(query: Query) -> dict[bool, float]:
+def costs(query: Query, to_beat: float = inf) -> dict[bool, float]:
     """Estimate the weights (`True`) and the points (`False`), where `count` would do them.
 
     Points are left out if they would take over a minute and ten times as long as the weights.
     """
     if query.points_only:
-        return {False: _cost(query, weighted=False)}
-    weights = _cost(query, weighted=True)
-    if not query.points or weights == inf:
+        return {False: _cost(query, weighted=False, to_beat=to_beat)}
+    weights = _cost(query, weighted=True, to_beat=to_beat)
+    if not query.points or weights >= to_beat:
         return {True: weights}
     points = _cost(query, weighted=False)
     return {True: weights} | (
@@ -85,7 +85,7 @@ def _job(query: Query, region: Region, group: int | None, weighted: bool) -> Job
     return Job(narrow, weighted, by_sum, tuple(numerators) if set(numerators) - {1} else ())
 
 
-def _cost(query: Query, weighted: bool) -> float:
+def _cost(query: Query, weighted: bool, to_beat: float = inf) -> float:
     def of_slice(region: Region, group: int | None) -> float:
         if (job := _job(query, region, group, weighted)) is None:
             return _PLANNING_SECONDS if group is not None else 0
@@ -102,7 +102,7 @@ def _cost(query: Query, weighted: bool) -> float:
         sample = slices[len(slices) // 6 :: 1 + len(slices) // 3]
         return sum(of_slice(region, group) for group in sample) * len(slices) / max(1, len(sample))
 
-    return cost_of_parts(query.region, query.statistic, of)
+    return cost_of_parts(query.region, query.statistic, of, to_beat)
 
 
 def _narrowed(region: Region | None) -> Region | None:

@@ -50,7 +50,7 @@ class Plan:
 
 def loading_seconds() -> float:
     """Return about how long it takes until a kernel can run, with a margin for a cold cache."""
-    return 2e-3 if "maxgent.enumerate.runtime.compiler" in sys.modules else 0.45
+    return 2e-3 if "maxgent.enumerate.runtime.compiler" in sys.modules else 0.18
 
 
 @lru_cache(maxsize=8)
