@@ -172,7 +172,14 @@ def starts() -> bool:
             for _ in range(3)
         ]
         median = sorted(runs, key=lambda run: run.seconds)[1]
-        show(job, seconds(median), "", "", f"{median.megabytes:.0f}", f"empty cache; target {target} s")
+        show(
+            job,
+            seconds(median),
+            "",
+            "",
+            f"{median.megabytes:.0f}",
+            f"empty cache; target {target} s",
+        )
         met &= median.output is not None and median.seconds <= target
     return met
 

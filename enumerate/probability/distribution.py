@@ -68,7 +68,9 @@ class Tabulated(Distribution):
     open: range = field(default=range(0))
     """Includes every count that has a point and is missing from `weights`."""
     rest: Fraction = Fraction(1)
-    """A bound on the probability of those counts."""
+    """A bound on the probability of those counts, but for any in `rough`."""
+    rough: Mapping[int, Tally] = field(default_factory=dict)
+    """Weights that serve the moments, though they may lack the digits. `weights` overrides them."""
 
     @cached_property
     def values(self) -> Sequence[int]:
@@ -82,20 +84,34 @@ class Tabulated(Distribution):
 
     def meets(self, goal: Goal) -> bool:
         """Tell whether a point was found at both ends, and every number is narrow enough."""
-        ends = map(self.weights.get, self.extremes)
+        ends = (self.weights.get(end) or self.rough.get(end) for end in self.extremes)
         found = all(tally and not tally.empty and not tally.maybe_empty for tally in ends)
         if not found or not all(goal.met_by(Chance(moment)) for moment in self.moments()):
             return False
         return self._exact is not None or all(goal.met_by(self.chance(k)) for k in self.weights)
 
     def _tally(self, count: int) -> Tally | None:
-        return self.weights.get(count, None if self.open else Tally(0, 0))
+        known = self.weights.get(count) or self.rough.get(count)
+        return known or (None if self.open else Tally(0, 0))
 
     def chance(self, count: int) -> Chance:
         """Enclose the probability of one count."""
         if self.whole is None or (tally := self._tally(count)) is None:
             return Chance(Enclosure(Fraction(0), Fraction(1)))
-        return ratio(tally, self.whole, self.digits)
+        if count not in self._chances:
+            self._chances[count] = ratio(tally, self.whole, self.digits)
+        return self._chances[count]
+
+    @cached_property
+    def _chances(self) -> dict[int, Chance]:
+        return {}
+
+    def _known(self) -> dict[int, Chance]:
+        if (whole := self.whole) is None:
+            return {}
+        others = self.rough.keys() - self.weights.keys()
+        rough = {k: ratio(self.rough[k], whole, self.digits) for k in sorted(others)}
+        return rough | {k: self.chance(k) for k in self.weights}
 
     @cached_property
     def _exact(self) -> dict[int, gmpy2.mpq] | None:
@@ -109,7 +125,7 @@ class Tabulated(Distribution):
 
     def _balls(self) -> tuple[dict[int, arb], arb]:
         """Enclose the probability of each count that was weighed, and of all the others."""
-        known = {k: arb.union(*self.chance(k).ends()) for k in self.weights if self.whole}
+        known = {k: arb.union(*chance.ends()) for k, chance in self._known().items()}
         rest = min((1 - sum(known.values(), arb(0))).upper(), ball(self.rest).upper())
         return known, rest if self.open else arb(0)
 

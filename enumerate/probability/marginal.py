@@ -1,11 +1,14 @@
-"""The distribution of each count: by a formula, by one grouped sum, or count by count."""
+"""The distribution of each count: by a formula, a grouped sum, one tree, or value by value."""
 
 import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 
 from maxgent.enumerate import choose
+from maxgent.enumerate.probability.at_once import AtOnce
 from maxgent.enumerate.probability.classical import classical
 from maxgent.enumerate.probability.distribution import Found, Tabulated
 from maxgent.enumerate.probability.enclosed import Enclosed
@@ -17,7 +20,10 @@ from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.errors import Undecided
 from maxgent.exact.optimum import maximize
 
-_QUICK_SECONDS = 0.2
+_QUICK_SECONDS = 0.3
+_QUICK_TREE_SECONDS = 2.0
+_PATIENCE = 10
+_LOOK_AHEAD = 20
 
 
 def distributions(
@@ -38,8 +44,8 @@ def distributions(
     region, place = ensemble.region, {j: i for i, j in enumerate(ensemble.kept)}
     formulas = classical(ensemble, goal) if method == "auto" else {}
     summed: dict[int, Found] = {}
-    enclosed = Enclosed(ensemble, goal)
-    for j in wanted:
+    enclosed, at_once = Enclosed(ensemble, goal), AtOnce(ensemble.whole(), goal)
+    for done, j in enumerate(wanted):
         if (i := place.get(j)) is None or (formulas and i not in formulas):
             only = Tally(1, 1)
             constant = {0 if i is None else region.lower[i]: only}
@@ -51,7 +57,11 @@ def distributions(
             twin = next((k for k in earlier if _exchangeable(ensemble, i, k)), i)
             if twin not in summed:
                 control.progress(f"the distribution of {region.variables[i]}")
-                summed[i] = _summed(enclosed, i, control, method, every or goal.exact)
+                later = (place[k] for k in wanted[done + 1 : done + _LOOK_AHEAD] if k in place)
+                left = 1 + sum(not _exchangeable(ensemble, i, k) for k in later)
+                summed[i] = _summed(
+                    enclosed, at_once, i, control, method, every or goal.exact, left
+                )
             yield summed[twin]
 
 
@@ -68,27 +78,59 @@ def _exchangeable(ensemble: Ensemble, i: int, k: int) -> bool:
     return Counter(swapped) == Counter(differing)
 
 
-def _summed(enclosed: Enclosed, i: int, control: Control, method: str, every: bool) -> Found:
+def _summed(
+    enclosed: Enclosed,
+    at_once: AtOnce,
+    i: int,
+    control: Control,
+    method: str,
+    every: bool,
+    left: int,
+) -> Found:
+    """Return the distribution of variable i. `left` variables need one, with this one."""
     ensemble, goal, region = enclosed.ensemble, enclosed.goal, enclosed.ensemble.region
     values = range(region.lower[i], region.upper[i] + 1)
     unit = tuple(int(k == i) for k in range(len(region.variables)))
     grouped = replace(ensemble.whole(), grouping=unit)
+
+    @cache
+    def slices() -> Slices:
+        expected = maximize(ensemble.problem, ensemble.prior).floors[i]
+        return Slices(ensemble.whole(), i, min(max(expected, values.start), values.stop - 1), goal)
+
+    def by_tree(others: float) -> bool:
+        """Prepare the tree if it should beat so many seconds. One that is far slower is left."""
+        if not at_once.found and at_once.seconds(control) < min(others, control.remaining() / 2):
+            patience = min(
+                max(others, _PATIENCE * at_once.seconds(control), _PATIENCE),
+                control.remaining() / 2,
+            )
+            with suppress(Undecided):
+                at_once.prepare(control, patience)
+        return at_once.found is not None
+
     try:
         if not control.remaining():
             raise control.deadline.missed("the distribution of every count")
         if enclosed.used or (method in ("enclose", "gaussian") and enclosed.able):
             return enclosed.distribution(i, control)
+        if method == "tree" and at_once.able and not by_tree(math.inf):
+            return slices().distribution(control, method, every=every)
+        if at_once.found:
+            return at_once.distribution(slices(), control, every=every)
         if method == "auto":
             seconds, best = choose.cheapest(grouped, control)
-            if seconds > _QUICK_SECONDS:
-                expected = maximize(ensemble.problem, ensemble.prior).floors[i]
-                centre = min(max(expected, values.start), values.stop - 1)
-                slices = Slices(ensemble.whole(), i, centre, goal)
-                needed, name = slices.plan(control, every=every)
+            if seconds * left > _QUICK_SECONDS:
+                # Planning the slices takes longer than a quick tree.
+                if by_tree(min(seconds * left, _QUICK_TREE_SECONDS)):
+                    return at_once.distribution(slices(), control, every=every)
+                needed, name = slices().plan(control, every=every)
+                if by_tree(min(needed, seconds) * left):
+                    return at_once.distribution(slices(), control, every=every)
                 if min(needed, seconds) > control.remaining() and enclosed.able:
                     return enclosed.distribution(i, control)
                 if needed < seconds or seconds > control.remaining():
-                    return slices.distribution(control, name, every=every)
+                    return slices().distribution(control, name, every=every)
             method = best.name if best else method
         counts = choose.count(grouped, control, method)
     except Undecided as error:

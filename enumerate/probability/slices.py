@@ -41,7 +41,8 @@ class Slices:
         """The values that the box allows."""
         return range(self.whole.region.lower[self.index], self.whole.region.upper[self.index] + 1)
 
-    def _between(self, least: int, most: int) -> Query:
+    def between(self, least: int, most: int) -> Query:
+        """Ask for the weight of the values from `least` to `most`."""
         unit = tuple(int(k == self.index) for k in range(len(self.whole.region.variables)))
         return replace(self.whole, region=self.whole.region.cut([Band(unit, least, most)]))
 
@@ -52,7 +53,7 @@ class Slices:
 
     def plan(self, control: Control, *, every: bool) -> tuple[float, str]:
         """Estimate the seconds for the values that matter, or `every` one, and name the method."""
-        middle = self._between(self.centre, self.centre)
+        middle = self.between(self.centre, self.centre)
         seconds, method = choose.cheapest(middle, control)
         if not self.goal.exact and seconds > _QUICK_SECONDS:
             # Exact slices leave the far values to a subtraction, and keep to their estimates.
@@ -67,7 +68,7 @@ class Slices:
         """Return the weight of the values from `least` to `most`."""
         if not control.remaining():
             raise control.deadline.missed("the distribution of every count")
-        if tightened((query := self._between(least, most)).region) is None:
+        if tightened((query := self.between(least, most)).region) is None:
             return Tally(0, 0)
         *_, counts = weighings(query, self._finer if least == most else Goal(1), control, method)
         return counts.all
@@ -77,11 +78,23 @@ class Slices:
         *_, counts = weighings(self.whole, self._finer, control, "auto")
         if counts.all.empty:
             raise no_point()
-        weights: dict[int, Tally] = {}
-        found = Tabulated(weights, counts.all, self.goal.digits, self.values)
+        start = Tabulated({}, counts.all, self.goal.digits, self.values)
+        return self.completed(start, control, method, every=every)
+
+    def completed(self, start: Tabulated, control: Control, method: str, *, every: bool) -> Found:
+        """Do the same, given the whole weight and perhaps those of some values."""
+        weights, whole, digits = dict(start.weights), start.whole, self.goal.digits
+        assert whole is not None
+        found = replace(start, weights=weights)
         try:
-            values = self._occurring(weights, control, method)
+            values = self._occurring(found, weights, control, method)
             found = replace(found, open=values)
+            if start.weights and not every and not all(count in weights for count in values):
+                lazy = _Windowed(
+                    weights, whole, digits, values, start.rest, start.rough, self, method
+                )
+                if lazy.meets(self.goal):
+                    return Found(lazy, method)
             centre = min(max(self.centre, values[0]), values[-1])
             for reach in counting():
                 window = range(
@@ -93,24 +106,27 @@ class Slices:
                 if window == values:
                     break
                 if not every and not reach % _CHECK_EVERY and self._fades(found, window):
-                    ends = {count: weights[count] for count in (values[0], values[-1])}
-                    near = {count: weights[count] for count in window}
-                    rest = self._rest(near, values, counts.all, control)
-                    known = ends | near, counts.all, self.goal.digits, values, rest
-                    lazy = _Windowed(*known, self, method)
+                    rest = self._rest({k: weights[k] for k in window}, values, whole, control)
+                    lazy = _Windowed(
+                        weights, whole, digits, values, rest, start.rough, self, method
+                    )
                     if lazy.meets(self.goal):
                         return Found(lazy, method)
         except Undecided as error:
             return Found(found, method, str(error))
-        return Found(replace(found, open=range(0)), method)
+        return Found(replace(found, open=range(0), rough={}), method)
 
-    def _occurring(self, weights: dict[int, Tally], control: Control, method: str) -> range:
-        """Narrow the values from each end, until one is not proved empty."""
+    def _occurring(
+        self, found: Tabulated, weights: dict[int, Tally], control: Control, method: str
+    ) -> range:
+        """Narrow the open values from each end, until one is not proved empty."""
         ends = []
-        for order in (self.values, self.values[::-1]):
+        for order in (found.open, found.open[::-1]):
             for count in order:
-                weights[count] = weights.get(count) or self.weigh(count, count, control, method)
-                if not weights[count].empty:
+                known = weights.get(count) or found.rough.get(count)
+                if known is None or known.maybe_empty:
+                    known = weights[count] = self.weigh(count, count, control, method)
+                if not known.empty:
                     ends.append(count)
                     break
         if len(ends) < 2:
@@ -155,4 +171,5 @@ class _Windowed(Tabulated):
 
     @cached_property
     def values(self) -> Sequence[int]:
-        return [count for count in self.open if not self._tally(count).empty]
+        found = {count for count, tally in self.rough.items() if not tally.maybe_empty}
+        return [count for count in self.open if count in found or not self._tally(count).empty]

@@ -14,7 +14,7 @@ from brute import multinomial, region_points
 from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from small_regions import region, regions, table
+from small_regions import assert_contains, region, regions, table
 
 from maxgent.enumerate import choose
 from maxgent.enumerate.methods.tree import METHOD, grids, leaves, lists, refine, workers
@@ -22,7 +22,6 @@ from maxgent.enumerate.methods.tree.layout import TooLarge
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.errors import InputError
-from maxgent.exact.numbers.balls import ball, precision
 from maxgent.exact.optimum import maximize
 from maxgent.exact.problem import Problem
 from maxgent.exact.statistic import SUM, Statistic
@@ -54,18 +53,6 @@ def answers(query, route="numpy", depth=None, control=None):
             shallow = lambda q, plan, c: start(q, replace(plan, depth=depth), c)  # noqa: E731
             stack.enter_context(patch.object(refine, "refinements", shallow))
         return list(METHOD.answers(query, control or Control()))
-
-
-def assert_contains(tally, weight):
-    if tally.log_bounds is None:
-        assert tally.weight == weight
-    elif not weight:
-        assert tally.maybe_empty
-    else:
-        with precision(300):
-            log = ball(weight).log()
-            assert not log > ball(tally.log_bounds.upper)
-            assert tally.maybe_empty or not log < ball(tally.log_bounds.lower)
 
 
 def assert_tight(tally, digits):

@@ -13,6 +13,7 @@ from scipy import stats
 
 import maxgent
 from maxgent.enumerate.probability import marginal, slices
+from maxgent.enumerate.probability.at_once import AtOnce
 from maxgent.enumerate.probability.distribution import Tabulated
 from maxgent.enumerate.probability.share import Goal, weighings
 from maxgent.enumerate.probability.slices import Slices
@@ -61,7 +62,7 @@ def test_a_tail_that_equals_its_limit_is_left_out():
 def test_exchangeable_variables_share_one_sum(monkeypatch):
     summed = []
     original = marginal._summed
-    monkeypatch.setattr(marginal, "_summed", lambda *a: summed.append(a[1]) or original(*a))
+    monkeypatch.setattr(marginal, "_summed", lambda *a: summed.append(a[2]) or original(*a))
     problem = "a + b + c + d + e = 12; a <= 4; b <= 4; c <= 4; d <= 4; e <= 5"
     maxgent.marginals(problem, prior="1,1,2,1,1")
     assert summed == [0, 2, 4]
@@ -72,6 +73,7 @@ def by_slices(monkeypatch):
     """Return the answer of one grouped sum, and make later calls go value by value."""
     expected = maxgent.marginals(DIE, prior="1,2,1,3", exact=True, method="walk")
     monkeypatch.setattr(marginal, "_QUICK_SECONDS", -1)
+    monkeypatch.setattr(AtOnce, "able", False)
     monkeypatch.setattr(Slices, "plan", lambda *_, every: (-1, "series"))
     return expected
 

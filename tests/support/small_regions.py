@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from maxgent.enumerate.geometry.region import Band, Region
 from maxgent.enumerate.query import Query, sum_form
 from maxgent.enumerate.result import Counts, Tally
+from maxgent.exact.numbers.balls import ball, precision
 from maxgent.exact.optimum import maximize
 from maxgent.exact.problem import Problem
 from maxgent.exact.statistic.distance import DistanceSplit
@@ -108,3 +109,15 @@ def counts_of(query, method):
     sums = sorted({*map(sum, points)})
     layers = {n: counts([nu for nu in points if sum(nu) == n]) for n in sums}
     return counts(points, layers if query.by_sum else None)
+
+
+def assert_contains(tally, weight):
+    if tally.log_bounds is None:
+        assert tally.weight == weight
+    elif not weight:
+        assert tally.maybe_empty
+    else:
+        with precision(300):
+            log = ball(weight).log()
+            assert not log > ball(tally.log_bounds.upper)
+            assert tally.maybe_empty or not log < ball(tally.log_bounds.lower)

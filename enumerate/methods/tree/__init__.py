@@ -56,7 +56,7 @@ class _Tree(Method):
         from maxgent.enumerate.methods.tree.layout import TooLarge
 
         try:
-            plan = _planned(query, control)
+            plan = planned(query, control)
         except TooLarge:
             return math.inf
         if isinstance(plan, Counts):
@@ -71,7 +71,7 @@ class _Tree(Method):
         known = None
         try:
             with deadline.enforced(control.deadline):
-                plan = _planned(query, control)
+                plan = planned(query, control)
             if isinstance(plan, Counts):
                 yield plan
             elif plan.seconds < math.inf:
@@ -88,7 +88,8 @@ def _threads(control: Control) -> int:
     return tasks.workers(replace(control, client=None))
 
 
-def _planned(query: Query, control: Control) -> "Plan | Counts":
+def planned(query: Query, control: Control) -> "Plan | Counts":
+    """Return the plan, or the answer if the equations leave at most one point."""
     from maxgent.enumerate.methods.tree.plan import tolerance
 
     # The time is rounded, so that the estimate and the run share one plan.
@@ -98,7 +99,6 @@ def _planned(query: Query, control: Control) -> "Plan | Counts":
 
 @lru_cache(maxsize=2)
 def _prepared(query: Query, allowed: float, seconds: float) -> "Plan | Counts":
-    """Return the plan, or the answer if the equations leave at most one point."""
     from maxgent.enumerate.methods.tree.equations import equations_of
     from maxgent.enumerate.methods.tree.plan import plan_of
 

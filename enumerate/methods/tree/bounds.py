@@ -60,14 +60,15 @@ class Accounts:
         """Return the answer, with sides if there is a `tail`. A is what B leaves."""
         whole = self.whole
         if tail is None:
-            return Counts(NAME, self._tally(whole))
+            return Counts(NAME, self.tally(whole))
         with precision(FIRST_BITS):
             rest = self.missing if all_in_b else (whole.upper - tail.lower).upper()
             a = Bounds((whole.lower - tail.upper).lower().max(arb(0)), rest)
             b = Bounds(tail.lower, tail.upper.min(whole.upper))
-        return Counts(NAME, self._tally(whole), self._tally(a), self._tally(b))
+        return Counts(NAME, self.tally(whole), self.tally(a), self.tally(b))
 
-    def _tally(self, bounds: Bounds) -> Tally:
+    def tally(self, bounds: Bounds) -> Tally:
+        """Undo the tilt of proved bounds."""
         if bounds.upper.is_zero():
             return Tally(points=0, weight=0)
         unproved = not bounds.lower > 0

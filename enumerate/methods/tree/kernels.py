@@ -89,6 +89,28 @@ def raise_caps(
                 b_caps[j] = max(b_caps[j], cap - a[i])
 
 
+@lean_kernel
+def spread(
+    pairing: Pairing,
+    a: Weights,
+    b: Weights,
+    outer: Weights,
+    a_outer: Weights,
+    b_outer: Weights,
+    low: int,
+    high: int,
+) -> None:
+    """Pass the outer weights of the states from `low` to before `high` on to their parts."""
+    for s in range(low, high):
+        weight, place = outer[s], pairing.places[s]
+        for p in range(np.uint64(pairing.first[s]), np.uint64(pairing.last[s])):
+            found = pairing.lookup[np.uint64(place - pairing.offsets[p])]
+            if found >= 0:
+                i, j = np.uint64(pairing.members[p]), np.uint64(found)
+                a_outer[i] = plus(a_outer[i], times(weight, b[j]))
+                b_outer[j] = plus(b_outer[j], times(weight, a[i]))
+
+
 def _scan(join: Join, s: int, pairs: Ints, zero: Any) -> tuple[int, Any, int, int, int]:
     """List the pairs of state s that have a key below its cap.
 

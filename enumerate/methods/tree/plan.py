@@ -8,6 +8,7 @@ from maxgent.enumerate.methods.tree.equations import Equations
 from maxgent.enumerate.methods.tree.layout import TooLarge
 from maxgent.enumerate.methods.tree.leaves import DEEPEST_DOUBLE
 from maxgent.enumerate.methods.tree.shape import Planner, Scale, Shape
+from maxgent.enumerate.methods.tree.sums import Sums, trough
 from maxgent.enumerate.methods.tree.tilt import Tilt, boundary, tilt_of
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.runtime.control import Control
@@ -20,6 +21,7 @@ SPARE_BITS = 18
 TAIL_SHARE = 2.2
 """The whole is known far better than a tail, so a tail this much wider often gives the digits."""
 _MOST_UNKNOWNS = 300
+_DEEPEST_TROUGH, _USUAL_DEPTH = 20, 80
 _ROUGHER_WIDTHS = (0.01, 0.5, 20)
 _OVERRUN = 10
 """An estimate may be this many times too long."""
@@ -40,6 +42,8 @@ class Plan:
     """The ln(upper/lower) that the shape is chosen for: the one asked, unless that is too slow."""
     seconds: float
     """The time of one core to the width asked; ∞ if not even a rough answer is in reach."""
+    sums: Sums | None = None
+    """If given, it makes the leaves: the range of n then depends on the depth."""
 
 
 def tolerance(query: Query, control: Control) -> float:
@@ -51,7 +55,10 @@ def plan_of(query: Query, equations: Equations, allowed: float, seconds: float) 
     """Plan for equations that have unknowns, given about so many seconds of one core."""
     if len(equations.unknowns) > _MOST_UNKNOWNS:
         raise TooLarge(f"there are more than {_MOST_UNKNOWNS} variables and inequalities")
-    tilt = tilt_of(query, equations)
+    tilt, sums = tilt_of(query, equations), None
+    if query.statistic is None and trough(equations, tilt) > _DEEPEST_TROUGH:
+        sums = Sums(query, equations)
+        equations, tilt = sums.narrowed(_USUAL_DEPTH)
     model = _Model.of(query.statistic, equations, tilt)
     asked = plan = model.plan(equations, tilt, allowed)
     for width in _ROUGHER_WIDTHS:
@@ -59,7 +66,7 @@ def plan_of(query: Query, equations: Equations, allowed: float, seconds: float) 
             plan = model.plan(equations, tilt, width)
     if plan.seconds > _OVERRUN * seconds:
         return replace(plan, seconds=math.inf)
-    return replace(plan, seconds=max(asked.seconds, plan.seconds))
+    return replace(plan, seconds=max(asked.seconds, plan.seconds), sums=sums)
 
 
 @dataclass(frozen=True)
@@ -96,6 +103,7 @@ class _Model:
         rarity = dimension * (ratio - 1 - math.log(ratio)) / 2
         nats = 1.1 * rarity + 4 - math.log(min(width, 1)) + SPARE_BITS * math.log(2)
         nats += 0.7 * min(unknowns - dimension, 8)  # more equations give more light states
+        nats += trough(equations, tilt)
         planner = Planner(equations, tilt, Scale(squared, 2 * nats + 30, bins, self.kinds))
         depth = min(int((nats - planner.log_probability()) / math.log(2)), DEEPEST_DOUBLE)
         shape = planner.shape()

@@ -29,25 +29,31 @@ def refinements(query: Query, plan: Plan, control: Control) -> Iterator[Counts]:
         depth = yield from _at_depth(query, plan, depth, control)
 
 
+def grown(query: Query, plan: Plan, depth: int, control: Control) -> tuple[Tree, Workers]:
+    """Return the tree of what weighs more than 2^−depth, and the workers for its later steps."""
+    sums = plan.sums
+    leaves = sums.leaves(depth) if sums else leaves_of(query, plan.equations, plan.tilt, depth)
+    workers = Workers(control, wide=leaves.wide, compiled=plan.shape.seconds > _WORTH_COMPILING)
+    return Tree(plan.equations, leaves, plan.shape, depth, workers), workers
+
+
 def _at_depth(
     query: Query, plan: Plan, depth: int, control: Control
 ) -> Generator[Counts, None, int | None]:
     """Sum over what weighs more than 2^−depth. Return a greater depth if one is needed."""
     with deadline.enforced(control.deadline):
-        leaves = leaves_of(query, plan.equations, plan.tilt, depth)
-        workers = Workers(control, wide=leaves.wide, compiled=plan.shape.seconds > _WORTH_COMPILING)
-        tree = Tree(plan.equations, leaves, plan.shape, depth, workers)
+        tree, workers = grown(query, plan, depth, control)
     accounts, root, allowed = Accounts(tree), tree.root, tolerance(query, control)
 
     def deeper(bounds: Bounds) -> int | None:
         # A rough answer gains nothing from what is far below its own width.
         width = max(allowed, min(bounds.width() / 4, plan.width, 1))
-        return _depth_for(bounds, accounts.missing, depth, width)
+        return depth_for(bounds, accounts.missing, depth, width)
 
     whole = accounts.whole
     if query.statistic is None:
         yield accounts.counts(None)
-    elif root is not None and root.summary.least[0] >= leaves.level:
+    elif root is not None and root.summary.least[0] >= tree.leaves.level:
         yield accounts.counts(whole, all_in_b=True)
     else:
         if root is None or deeper(whole):
@@ -64,7 +70,7 @@ def _at_depth(
     return deeper(whole)
 
 
-def _depth_for(bounds: Bounds, missing: arb, depth: int, allowed: float) -> int | None:
+def depth_for(bounds: Bounds, missing: arb, depth: int, allowed: float) -> int | None:
     """Return the depth that a weight needs, if what is `missing` from it spoils its digits."""
     with precision(FIRST_BITS):
         found = bounds.upper - missing

@@ -20,6 +20,7 @@ from maxgent.enumerate.methods.tree.layout import (
     Sieve,
     Summary,
     TooLarge,
+    Weights,
 )
 
 _LONGEST = 12 * 10**6
@@ -74,6 +75,22 @@ def raise_caps(
     cap = caps[states][owners]
     np.maximum.at(a_caps, i, cap - b[j])
     np.maximum.at(b_caps, j, cap - a[i])
+
+
+def spread(
+    pairing: Pairing,
+    a: Weights,
+    b: Weights,
+    outer: Weights,
+    a_outer: Weights,
+    b_outer: Weights,
+    low: int,
+    high: int,
+) -> None:
+    """Pass the outer weights of the states from `low` to before `high` on to their parts."""
+    owners, i, j = pairs(pairing, np.arange(low, high))
+    a_outer += np.bincount(i, outer[low + owners] * b[j], len(a))
+    b_outer += np.bincount(j, outer[low + owners] * a[i], len(b))
 
 
 def _products(join: Join, states: Ints) -> tuple[Ints, Ints, Floats, Floats, int]:
