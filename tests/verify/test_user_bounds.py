@@ -372,6 +372,7 @@ def test_growth_in_the_scale(bound, problem, exponent, power):
 
 
 def test_latex():
+    assert TextBound("B <= 1e9999").latex() is None
     bound = TextBound("ratio >= exp(eta*g_star) / s_star^d * prod(chi[i] for i in 1..m) if m >= 2")
     assert bound.latex() == (
         r"\frac{\#\nu^{*}}{\#B} \ge \frac{e^{\eta G^{*}} \left(\prod_{1 \le i \le m} \chi^{*}_{i}"

@@ -97,12 +97,12 @@ class TextBound(UserBound):
         return self.stem or self.label
 
     def latex(self) -> str | None:
-        """Write it in the paper's symbols, unless it is nested too deep for sympy."""
+        """Write it in the paper's symbols, unless sympy finds it too deep or a number too long."""
         from maxgent.verify.bounds.typeset import latex
 
         try:
             return latex(self.formula)
-        except RecursionError:
+        except (RecursionError, ValueError):
             return None
 
     def growth(self, case: Case) -> tuple[Enclosure, Fraction] | None:
