@@ -12,6 +12,7 @@ from typing import Any
 from maxgent import progress
 from maxgent.api.options import running
 from maxgent.api.options.cases import case_of
+from maxgent.api.options.names import names_in
 from maxgent.api.run import recorded
 from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.between.bounds import Bounds
@@ -157,9 +158,7 @@ def make(
         _require_writable(out, force, problem)
     control = running.control(time_limit=time_limit, threads=threads)
     if problem is not None:
-        given = [claim] if isinstance(claim, str) else claim
-        more = [name.strip() for entry in given for name in entry.split(",")]
-        asked = replace(Question.on("problem", case, *more), user_bounds=_texts(bound))
+        asked = replace(Question.on("problem", case, *names_in(claim)), user_bounds=_texts(bound))
         if weighed:
             odds = _odds(asked.problem, prior, observed, event, statistic, at_least)
             asked = replace(asked, odds=replace(odds, marginals=bool(marginals)))

@@ -3,6 +3,7 @@
 import math
 import numbers
 import re
+from collections.abc import Collection
 from decimal import Decimal
 from fractions import Fraction
 from typing import TypeAlias
@@ -98,6 +99,13 @@ def nonnegative(value: object, name: str) -> Fraction:
     if number < 0:
         raise InputError(f"{name}={readable(number)} must not be negative")
     return number
+
+
+def one_of(value: object, name: str, choices: Collection[str]) -> str:
+    """Return `value`, refusing any but one of `choices`."""
+    if not isinstance(value, str) or value not in choices:
+        raise InputError(f"{name}={excerpt(str(value))} is not one of {', '.join(choices)}")
+    return value
 
 
 def parse_integer(text: str) -> int:

@@ -8,8 +8,7 @@ from maxgent import progress
 from maxgent.enumerate.geometry.region import Region
 from maxgent.enumerate.geometry.tolerance import region_of
 from maxgent.enumerate.methods.barvinok.isl import set_text
-from maxgent.exact.errors import InputError
-from maxgent.exact.numbers.rational import Number, excerpt, nonnegative
+from maxgent.exact.numbers.rational import Number, excerpt, nonnegative, one_of
 from maxgent.formats import cdd, latte, normaliz, polylib
 from maxgent.formats.additions import Also
 from maxgent.formats.problems import ProblemLike, load
@@ -65,8 +64,7 @@ def export(
     >>> export("x + y = 3", to="isl").variables
     ('x', 'y')
     """
-    if to not in _WRITERS:
-        raise InputError(f"to={excerpt(str(to))} is not one of {', '.join(_WRITERS)}")
+    write = _WRITERS[one_of(to, "to", _WRITERS)]
     loaded = load(problem, scale=scale, beta=beta, format=format, also=also)
     region = region_of(loaded, nonnegative(delta, "delta"), all_sums=all_sums)
     if not region.variables:
@@ -78,4 +76,4 @@ def export(
     progress.note(f"columns: {excerpt(', '.join(region.variables), 400)}")
     if removed:
         progress.note(f"forced to 0, and left out: {excerpt(', '.join(removed), 400)}")
-    return Export(to, region.variables, removed, _WRITERS[to](region))
+    return Export(to, region.variables, removed, write(region))

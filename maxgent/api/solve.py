@@ -19,7 +19,7 @@ from maxgent.exact.errors import InputError
 from maxgent.exact.numbers.balls import precision
 from maxgent.exact.numbers.display import json_number, show
 from maxgent.exact.numbers.enclosure import DIGITS, Enclosure
-from maxgent.exact.numbers.rational import Number, excerpt, spell
+from maxgent.exact.numbers.rational import Number, excerpt, one_of, spell
 from maxgent.exact.optimum import Optimum, maximize
 from maxgent.exact.optimum.digits import bits_for, vector_to_digits
 from maxgent.exact.problem import Problem
@@ -88,8 +88,7 @@ class Solution(Result, WithMode):
         """Return "x_star", "nu_star" or "mode" under the labels of the problem's table."""
         if not (layout := self._layout()):
             raise InputError("the variables are not the cells of a table, such as v[1,2]")
-        if vector not in (found := self._found()):
-            raise InputError(f"vector={excerpt(str(vector))} is not one of {', '.join(found)}")
+        one_of(vector, "vector", found := self._found())
         return Matrix.of(layout, found[vector], _SYMBOLS[vector])
 
     def to_csv(self) -> str:

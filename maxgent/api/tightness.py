@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from maxgent.api.options import running
 from maxgent.api.options.digits import significant
+from maxgent.api.options.names import names_in
 from maxgent.api.options.prior import replay_prior
 from maxgent.api.options.user_bounds import claims_on, on_one_tail, with_tail
 from maxgent.api.run import current_run
 from maxgent.exact.errors import InputError
 from maxgent.exact.numbers.enclosure import real_json
-from maxgent.exact.numbers.rational import Number, excerpt, nonnegative, positive, spell
+from maxgent.exact.numbers.rational import Number, excerpt, nonnegative, one_of, positive, spell
 from maxgent.exact.optimum import maximize
 from maxgent.formats.additions import Also
 from maxgent.formats.files import write_atomically
@@ -109,12 +110,7 @@ class Tightness(Analysis, Result):
 
 
 def _panels(panel: str | Sequence[str]) -> list[str]:
-    given = [panel] if isinstance(panel, str) else panel
-    names = list(dict.fromkeys(name.strip() for each in given for name in str(each).split(",")))
-    for name in names:
-        if name not in PANELS:
-            raise InputError(f"panel={excerpt(name)} is not one of {', '.join(PANELS)}")
-    return names
+    return [one_of(name, "panel", PANELS) for name in names_in(panel)]
 
 
 def _size(size: SizeLike | None) -> Inches | None:
@@ -249,8 +245,7 @@ def tightness(
     )
     each_level: Sequence[Fraction | None] = _axis("at_least", None, at_least, nonnegative) or [None]
     bounds = load_bounds(bound)
-    given = [claim] if isinstance(claim, str) else claim
-    papers = [lookup(name) for entry in given for name in str(entry).split(",")]
+    papers = [*map(lookup, names_in(claim))]
     if (each_eta and each_theta) or not (each_eta or each_theta or bounds):
         raise InputError("give either --eta (Theorem 4.1) or --theta (Theorem 5.1)")
     series_count = len(each_delta) * max(1, len(each_eta or each_theta)) * len(each_level)

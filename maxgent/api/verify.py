@@ -7,13 +7,14 @@ from typing import Any
 
 from maxgent.api.options import running
 from maxgent.api.options.cases import case_of
+from maxgent.api.options.names import names_in
 from maxgent.api.options.prior import replay_prior
 from maxgent.api.options.user_bounds import claims_on, with_tail
 from maxgent.exact.between.bounds import Bounds
 from maxgent.exact.errors import InputError
 from maxgent.exact.numbers.display import show
 from maxgent.exact.numbers.enclosure import Enclosure
-from maxgent.exact.numbers.rational import Number, excerpt, rational
+from maxgent.exact.numbers.rational import Number, excerpt, one_of, rational
 from maxgent.formats.additions import Also
 from maxgent.formats.problems import ProblemLike
 from maxgent.formats.user_bounds import BoundLike, load_bounds
@@ -140,8 +141,7 @@ def verify(
     >>> verify(x=(3, 3), y=(2, 2), zeta=1)["lemma-2.1"].slack
     0
     """
-    if method not in _METHODS:
-        raise InputError(f"method={method} is not one of {', '.join(_METHODS)}")
+    one_of(method, "method", _METHODS)
     control = running.control(time_limit=time_limit, threads=threads)
     bounds = load_bounds(bound)
     given = case_of(
@@ -186,9 +186,7 @@ def _vector(value: str | Iterable[Number] | None, name: str) -> tuple[Fraction, 
 
 def _chosen(claim: str | Iterable[str], case: Case) -> list[Claim]:
     """Return the claims asked for, once each. A named one must have its parameters."""
-    given = [claim] if isinstance(claim, str) or not isinstance(claim, Iterable) else claim
-    names = [name.strip().lower() for entry in given for name in str(entry).split(",")]
-    names = names or _usual(case)
+    names = [name.lower() for name in names_in(claim)] or _usual(case)
     named = {name: registry.lookup(name) for name in names if name != "all"}
     for found in named.values():
         found.require(case)

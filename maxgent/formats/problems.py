@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from maxgent.exact.between.bounds import Bounds
 from maxgent.exact.errors import InputError
-from maxgent.exact.numbers.rational import Number, excerpt, positive
+from maxgent.exact.numbers.rational import Number, one_of, positive
 from maxgent.exact.problem import Problem, examples
 from maxgent.formats import constraints
 from maxgent.formats.additions import Also, with_also
@@ -58,8 +58,8 @@ def find(
     cumulative: bool = False,
 ) -> Problem | Bounds:
     """Return the constraints that `problem` stands for, or its bounds on probabilities."""
-    if format is not None and format not in FORMATS:
-        raise InputError(f"format={excerpt(str(format))} is not one of {', '.join(FORMATS)}")
+    if format is not None:
+        one_of(format, "format", FORMATS)
     is_data = isinstance(problem, Iterable) and not isinstance(problem, str | bytes | Mapping)
     if isinstance(problem, Problem) and not cumulative:
         return problem

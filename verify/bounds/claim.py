@@ -9,7 +9,7 @@ from flint import ctx
 
 from maxgent.exact.errors import InputError
 from maxgent.exact.numbers.arithmetic import Undefined, settled
-from maxgent.exact.numbers.rational import excerpt
+from maxgent.exact.numbers.rational import one_of
 from maxgent.verify import replay
 from maxgent.verify.bounds.bound import Outline, UserBound, stating
 from maxgent.verify.bounds.case import PARAMETERS
@@ -28,10 +28,7 @@ _STATISTICS = ("g", "chi2", "l1")
 
 def checked_statistic(statistic: str | None) -> str | None:
     """Refuse a name that is no statistic with a value."""
-    if statistic is not None and statistic not in _STATISTICS:
-        listed = ", ".join(_STATISTICS)
-        raise InputError(f"statistic={excerpt(str(statistic))} is not one of {listed}")
-    return statistic
+    return None if statistic is None else one_of(statistic, "statistic", _STATISTICS)
 
 
 @dataclass(frozen=True)
