@@ -19,7 +19,7 @@ from maxgent.exact.weight import Unit
 from maxgent.formats.additions import Also
 from maxgent.formats.problems import ProblemLike, load
 from maxgent.reports.matrix import Matrix
-from maxgent.reports.result import Result, Table
+from maxgent.reports.result import Result, Table, forced_zeros
 
 T = TypeVar("T")
 
@@ -71,7 +71,7 @@ class Count(Result, Sizes, WithMode):
         """Return the totals, then the counts for each sum."""
         header = ["set", "points", "realizations", "log10"]
         rows = [[name, *size.cells()] for name, size in self.sets().items()]
-        notes = [f"removed, as forced to 0: {', '.join(self.removed)}"] * bool(self.removed)
+        notes = forced_zeros(self.removed)
         matrices = []
         for name, vector in self._vectors.items():
             if vector is not None:

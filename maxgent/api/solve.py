@@ -30,7 +30,7 @@ from maxgent.formats.problems import ProblemLike, find, load
 from maxgent.formats.spreadsheet import as_text, csv_text
 from maxgent.formats.vectors import VectorLike, read_prior
 from maxgent.reports.matrix import SHOWN_DIGITS, Cell, Matrix, decimal
-from maxgent.reports.result import Result, Table
+from maxgent.reports.result import Result, Table, forced_zeros
 from maxgent.reports.targets import target
 
 MOST_REALIZATION_DIGITS = 10_000_000
@@ -170,9 +170,7 @@ class Solution(Result, WithMode):
                 notes.append("--mode gives the best integer vector that meets them all.")
         if self._vectors and self.mode is None:
             notes.append("No integer vector meets the constraints, so there is no mode.")
-        if self.removed and not self._table:
-            notes.append(f"Forced to 0: {', '.join(excerpt(name, 80) for name in self.removed)}.")
-        return notes
+        return notes if self._table else notes + forced_zeros(self.removed)
 
     def _numbers(self) -> list[tuple[str, str, Enclosure | Fraction | None]]:
         return [

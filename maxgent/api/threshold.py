@@ -12,7 +12,7 @@ from maxgent.exact.numbers.rational import Number, positive, readable
 from maxgent.formats.additions import Also
 from maxgent.formats.problems import ProblemLike, load
 from maxgent.reports import rates
-from maxgent.reports.result import Result, Table
+from maxgent.reports.result import Result, Table, forced_zeros
 from maxgent.verify.case import Case, parameters_of
 from maxgent.verify.counter import SharedCounter
 from maxgent.verify.papers.oikonomou.thresholds import Threshold
@@ -120,8 +120,7 @@ class Thresholds(Summary, Result):
             notes.append(f"True threshold, over integer scales: {self.true.show()}.")
             if self.true.reason:
                 notes.append(f"At scale {self.true.lower - 1}, {self.true.reason}.")
-        if self.removed:
-            notes.append(f"Forced to 0, and not counted in m: {', '.join(self.removed)}.")
+        notes += forced_zeros(self.removed)
         columns = (self.own, self.repaired, self.printed)
         # Theorem 5.3 has one term for two conditions, and the sharp theorem one for each.
         terms = {name: term for f in columns[::-1] if f for name, term in f.terms.items()}

@@ -19,7 +19,7 @@ from maxgent.formats.additions import Also
 from maxgent.formats.problems import ProblemLike
 from maxgent.formats.user_bounds import BoundLike, load_bounds
 from maxgent.formats.vectors import VectorLike
-from maxgent.reports.result import Result, Table
+from maxgent.reports.result import Result, Table, forced_zeros
 from maxgent.verify import registry
 from maxgent.verify.bounds.bound import UserBound
 from maxgent.verify.case import Case
@@ -63,8 +63,7 @@ class Verification(Result):
             notes.append("Where the bound is a power of 10, the slack is in powers of 10 too.")
         if any(check.vacuous for check in self.checks):
             notes.append("A vacuous bound is true, but too weak to show any concentration.")
-        if self.removed:
-            notes.append(f"Forced to 0, and left out of vectors: {', '.join(self.removed)}.")
+        notes += forced_zeros(self.removed)
         header = ("claim", "verdict", "truth", "bound", "slack", "")
         failures = [_failure(check) for check in self.checks if check.verdict is Verdict.FAILS]
         return [Table([_row(check) for check in self.checks], header, notes=notes), *failures]

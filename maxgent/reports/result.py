@@ -55,6 +55,11 @@ class Table:
         return f"<table>{caption}{head}<tbody>{body}</tbody></table>{tagged('p', self.notes)}"
 
 
+def forced_zeros(removed: Sequence[str]) -> list[str]:
+    """Return the note on the variables that the constraints force to 0, if there are any."""
+    return [f"Forced to 0: {', '.join(excerpt(name, 80) for name in removed)}."] if removed else []
+
+
 @dataclass(frozen=True, repr=False)
 class RunRecord:
     """How a result was obtained."""

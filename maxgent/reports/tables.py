@@ -10,7 +10,7 @@ from maxgent.exact.numbers.display import in_full, show
 from maxgent.exact.numbers.enclosure import Enclosure
 from maxgent.exact.numbers.rational import readable
 from maxgent.formats.spreadsheet import as_text
-from maxgent.reports.result import RunRecord, Table, Typeset
+from maxgent.reports.result import RunRecord, Table, Typeset, forced_zeros
 from maxgent.verify.bounds.bound import UserBound
 from maxgent.verify.case import Case
 from maxgent.verify.tightness.analysis import Analysis, Series
@@ -75,8 +75,7 @@ def ratios(analysis: Analysis, digits: int) -> Table:
         row.log10_bound and row.log10_bound.upper <= 0 for row in analysis.rows
     ):
         notes.append("A bound below 0 is vacuous: it does not show that #ν* exceeds #B.")
-    if analysis.removed:
-        notes.append(f"Forced to 0, and not counted in m: {', '.join(analysis.removed)}.")
+    notes += forced_zeros(analysis.removed)
     names = ["bound"] * bool(analysis.theorem) + [_short_name(analysis, c) for c in others]
     header = [*(SYMBOLS[name] for name in swept), "truth"]
     header += [
