@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from maxgent.exact import limits
+from maxgent.exact.syntax.tokens import squeezed
 
 T = TypeVar("T")
 
@@ -51,3 +52,8 @@ class Layout:
     def matrix(self, values: Mapping[str, T], absent: T) -> list[list[T]]:
         """Arrange the values of the variables in rows."""
         return [[values.get(self.name(r, c), absent) for c in self.columns] for r in self.rows]
+
+
+def loose(label: str) -> str:
+    """Return what a label's spellings share, whatever their case, spaces and form of accents."""
+    return squeezed(label.casefold())

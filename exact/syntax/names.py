@@ -8,7 +8,7 @@ from difflib import get_close_matches
 
 from maxgent.exact import limits
 from maxgent.exact.numbers.rational import excerpt
-from maxgent.exact.syntax.tokens import SUM_FORM, Tokens
+from maxgent.exact.syntax.tokens import SUM_FORM, Tokens, squeezed
 
 _PARTS = re.compile(r"\d+|[^\d_\[\],]+")
 _NUMBERED = re.compile(r"([^0-9]+?)[_\[]?([0-9][0-9_\[\],]*)")
@@ -38,7 +38,7 @@ class Names:
     ) -> None:
         self._tokens, self._resolve = tokens, resolve
         self._declared = dict.fromkeys(known, 0)
-        self._known = {_squeezed(name): name for name in known}
+        self._known = {squeezed(name): name for name in known}
         self._used: dict[str, int] = {}
         self._indices: dict[str, int] = {}
         self._compared: dict[str, int] = {}
@@ -63,7 +63,7 @@ class Names:
         """Return the known variable that differs from `name` by spaces at most, else `name`."""
         if not self._known or name in self._declared:
             return name
-        return self._known.get(_squeezed(name), name)
+        return self._known.get(squeezed(name), name)
 
     def resolved(self, name: str, at: int) -> str:
         """Return the variable that `name` stands for, asking `resolve` about one not known."""
@@ -233,10 +233,6 @@ class Names:
 
 def _plain(name: str) -> str:
     return unicodedata.normalize("NFKC", name)
-
-
-def _squeezed(name: str) -> str:
-    return unicodedata.normalize("NFC", "".join(name.split()))
 
 
 def _indexed_form(stem: str, suffix: str, family: list[str]) -> str:

@@ -183,7 +183,7 @@ class Tokens:
         else:
             if (offset := _first_misfit(written)) is not None:
                 self._refuse(written[offset], self.start + offset)
-            name = _tidy(written)
+            name = squeezed(written)
         self._names[written] = name
         return name
 
@@ -198,12 +198,13 @@ class TextError(InputError):
 
 def quote(name: str) -> str:
     """Write `name` so that it reads back: as it is if it can be, else as a JSON string."""
-    if _NAME.fullmatch(name) and _first_misfit(name) is None and _tidy(name) == name:
+    if _NAME.fullmatch(name) and _first_misfit(name) is None and squeezed(name) == name:
         return name
     return json.dumps(name, ensure_ascii=not name.isprintable())
 
 
-def _tidy(written: str) -> str:
+def squeezed(written: str) -> str:
+    """Return a name without its spaces, and with its accents composed."""
     return unicodedata.normalize("NFC", "".join(written.split()))
 
 

@@ -12,7 +12,7 @@ from maxgent.exact.between.bounds import Bounds, plain
 from maxgent.exact.errors import InputError
 from maxgent.exact.numbers.rational import excerpt
 from maxgent.exact.problem import Problem, Row
-from maxgent.exact.problem.layout import Layout
+from maxgent.exact.problem.layout import Layout, loose
 from maxgent.formats.files import read_text
 
 Also: TypeAlias = str | os.PathLike[str] | Iterable[str | os.PathLike[str]] | None
@@ -62,7 +62,7 @@ def cell_named(problem: Problem, layout: Layout, name: str) -> str:
     stem, _, inside = name.removesuffix("]").partition("[")
     # A label may have commas of its own.
     for comma in re.finditer(",", inside) if stem == layout.stem else ():
-        row, column = _loose(inside[: comma.start()]), _loose(inside[comma.end() :])
+        row, column = loose(inside[: comma.start()]), loose(inside[comma.end() :])
         if row in rows and column in columns:
             if (found := layout.name(rows[row], columns[column])) in problem.variables:
                 return found
@@ -93,7 +93,7 @@ def _on_bounds(problem: Problem, text: str, bounds: Bounds) -> Problem:
     }
 
     def probability(name: str) -> str:
-        if name.startswith("p[") and (label := outcomes.get(_loose(name[2:-1]))):
+        if name.startswith("p[") and (label := outcomes.get(loose(name[2:-1]))):
             return variable[label]
         if name in variable:
             return variable[name]
@@ -122,16 +122,12 @@ def _written_out(row: Row, moments: Sequence[Sequence[Fraction]]) -> Row:
 @lru_cache(maxsize=4)
 def _spellings(labels: tuple[str, ...]) -> Mapping[str, str]:
     """A label answers to itself in any case, and to its position unless some label is a number."""
-    found = {_loose(label): label for label in labels}
+    found = {loose(label): label for label in labels}
     if len(found) < len(labels):
         found = {}
     if any(map(_INTEGER.fullmatch, labels)):
         return found
     return found | {str(k): label for k, label in enumerate(labels, 1)}
-
-
-def _loose(label: str) -> str:
-    return "".join(label.casefold().split())
 
 
 def _listed(labels: Sequence[str]) -> str:

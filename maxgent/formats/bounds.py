@@ -9,7 +9,7 @@ from typing import Any, TypeAlias, TypeVar
 
 from maxgent.exact.between.bounds import ONE, ZERO, Bounds, Marginal, Mpq
 from maxgent.exact.errors import InputError
-from maxgent.exact.numbers.rational import Number, rational, readable
+from maxgent.exact.numbers.rational import Number, excerpt, rational, readable
 from maxgent.formats.bounds_sheet import Column, Sheet, read_sheet
 from maxgent.formats.notation import Notation, amount, is_total
 
@@ -130,10 +130,10 @@ def _payoffs(sheet: Sheet, column: Column) -> list[Mpq]:
     for row, found in enumerate(amounts):
         try:
             if found is None:
-                shown = f"={column.cells[row][:40]} is not a number"
+                shown = f"={excerpt(column.cells[row])} is not a number"
                 raise InputError(column.name + (shown if column.cells[row] else " is empty"))
             if found[0] != "0" and (unit := found[1] if unit is None else unit) != found[1]:
-                raise InputError(f"{column.name}={column.cells[row][:40]} is in another unit")
+                raise InputError(f"{column.name}={excerpt(column.cells[row])} is in another unit")
             value = notation.number(found[0], column.name)
         except InputError as error:
             raise InputError(f"{sheet.place(row)}: {error}") from None
@@ -170,7 +170,7 @@ def _require_outcomes(sheet: Sheet, rows: Sequence[int]) -> None:
 
 def _repeated(sheet: Sheet, first: int, second: int) -> InputError:
     return InputError(
-        f"{sheet.place(second)}: outcome={sheet.outcomes[second][:40]} repeats "
+        f"{sheet.place(second)}: outcome={excerpt(sheet.outcomes[second])} repeats "
         f"{sheet.place(first)}; keep one row, or tell them apart in a column named variable"
     )
 
@@ -181,7 +181,7 @@ def _places(
     """Return each row's place on the axis. Labels have none, and a mixture has a doubt instead."""
 
     def named(row: int) -> str:
-        return f"{sheet.place(row)}: outcome={sheet.outcomes[row][:40]}"
+        return f"{sheet.place(row)}: outcome={excerpt(sheet.outcomes[row])}"
 
     found = {row: parts for row in rows if (parts := amounts[row])}
     if len(found) < len(rows):

@@ -113,7 +113,7 @@ def _refuse_a_footnote(sheet: Sheet) -> None:
         row = gaps[-1]
         if not any(any(column.cells[row:]) for column in sheet.columns):
             raise InputError(
-                f"{sheet.place(row)}: {sheet.outcomes[row][:40]!r} stands apart and has no bounds; "
+                f"{sheet.place(row)}: {excerpt(sheet.outcomes[row])!r} stands apart and has no bounds; "
                 "delete it if it is a note, or else the empty row above it"
             )
 
@@ -126,7 +126,7 @@ def _fitted(grid: Grid, row: int, width: int) -> Cells:
         raise InputError(f"{place} has {len(cells)} cells, the header {width}{hint}")
     if len(cells) == 1 and delimiter:
         raise InputError(
-            f"{place}: {cells[0][:40]!r} has no {delimiter!r}; delete the line if it is a "
+            f"{place}: {excerpt(cells[0])!r} has no {delimiter!r}; delete the line if it is a "
             f"note, or end it with {delimiter!r} if it is an outcome without bounds"
         )
     return (cells + ("",) * width)[:width]

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from maxgent.exact.between.bounds import ONE, ZERO, Mpq
 from maxgent.exact.errors import InputError
 from maxgent.exact.limits import DigitBudget
-from maxgent.exact.numbers.rational import rational
+from maxgent.exact.numbers.rational import excerpt, rational
 
 # GMP reads these five times as fast as `rational`, which takes all else and enforces the limits.
 _SHORT = re.compile(r"-?[0-9]{1,99}(?:/[1-9][0-9]{0,99}|(?:\.[0-9]{1,99})?(?:[eE]-?[0-9]{1,2})?)")
@@ -76,7 +76,9 @@ class Notation:
         if _SHORT.fullmatch(digits):
             value = Mpq(digits)
         elif _GROUPED.fullmatch(text) and not _DECIMAL.fullmatch(text):
-            raise InputError(f"{name}={text[:40]} has grouped digits; write it without separators")
+            raise InputError(
+                f"{name}={excerpt(text)} has grouped digits; write it without separators"
+            )
         else:
             long = rational(digits if text.count(",") < 2 else text, name)
             self._budget.spend(long, name)
@@ -93,12 +95,14 @@ class Notation:
         if percent and not text.endswith("%"):
             value /= 100
         if value < 0:
-            raise InputError(f"{name}={text[:40]} is negative; leave the cell empty for no bound")
+            raise InputError(
+                f"{name}={excerpt(text)} is negative; leave the cell empty for no bound"
+            )
         if value > 1:
             if percent or text.endswith("%") or value > 100:
-                raise InputError(f"{name}={text[:40]} is above 100%, so it is no probability")
+                raise InputError(f"{name}={excerpt(text)} is above 100%, so it is no probability")
             raise InputError(
-                f"{name}={text[:40]} is above 1; for percentages write {text[:40]}%, "
+                f"{name}={excerpt(text)} is above 1; for percentages write {excerpt(text)}%, "
                 f'or head the column "{name} (%)"'
             )
         return value

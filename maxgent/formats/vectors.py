@@ -6,7 +6,6 @@ It comes as "9,3,3,1", a list or an array, in the order of the variables; as a m
 
 import os
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Sized
 from fractions import Fraction
@@ -16,7 +15,7 @@ from maxgent.exact.errors import InputError
 from maxgent.exact.lp.polytope import stated_zeros
 from maxgent.exact.numbers.rational import excerpt, readable, unrounded
 from maxgent.exact.problem import Problem
-from maxgent.exact.problem.layout import Layout
+from maxgent.exact.problem.layout import Layout, loose
 from maxgent.formats import files
 from maxgent.formats.grid import (
     Cells,
@@ -220,9 +219,6 @@ def _order(labels: Cells, wanted: Sequence[str], kind: str) -> list[int]:
         raise InputError("several labels are empty: give each number one, or remove them all")
     if (most := Counter(labels).most_common(1)[0])[1] > 1:
         raise InputError(f"the label {excerpt(most[0])!r} is given {most[1]} times")
-
-    def loose(name: str) -> str:
-        return unicodedata.normalize("NFC", "".join(name.casefold().split()))
 
     def number(name: str) -> str:
         return match[1] if (match := _NUMBERED.fullmatch(name)) else name
