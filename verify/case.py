@@ -23,6 +23,7 @@ from maxgent.verify.counter import SharedCounter
 SplitName = Literal["eta", "theta"]
 """The parameter that splits C(δ) into A and B."""
 
+SPLITS: tuple[SplitName, SplitName] = ("eta", "theta")
 PARAMETERS = ("scale", "delta", "eta", "theta", "epsilon", "zeta")
 
 

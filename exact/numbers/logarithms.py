@@ -39,10 +39,10 @@ def log_sign(terms: Iterable[LogTerm]) -> int:
     return refine(attempt, "the sign of a sum of logarithms", FIRST_BITS + 2 * size)
 
 
-def entropy_terms(x: Vector, factor: int | Fraction = 1) -> list[LogTerm]:
-    """Write `factor` · G(x) as terms for `log_sign`."""
+def entropy_terms(x: Vector) -> list[LogTerm]:
+    """Write G(x) as terms for `log_sign`."""
     total = sum(x)
-    return [(factor * total, total), *((-factor * entry, entry) for entry in x)]
+    return [(total, total), *((-entry, entry) for entry in x)]
 
 
 def certain_sign(value: arb) -> int | None:

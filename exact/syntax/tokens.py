@@ -124,10 +124,9 @@ class Tokens:
         if not self.take(kind):
             self.fail(f"expected '{kind}' as in {example}, found {self.describe()}")
 
-    def follows_blank(self, at: int | None = None) -> bool:
-        """Tell whether a space stands before offset `at`, or before the current token."""
-        at = self.start if at is None else at
-        return self.text[at - 1 : at].isspace()
+    def follows_blank(self) -> bool:
+        """Tell whether a space stands before the current token."""
+        return self.text[self.start - 1 : self.start].isspace()
 
     def line(self) -> int:
         """Return the number of the current token's line."""

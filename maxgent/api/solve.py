@@ -18,7 +18,7 @@ from maxgent.exact.entropy import entropy, log_realizations, realizations
 from maxgent.exact.errors import InputError
 from maxgent.exact.numbers.balls import precision
 from maxgent.exact.numbers.display import json_number, show
-from maxgent.exact.numbers.enclosure import DIGITS, Enclosure
+from maxgent.exact.numbers.enclosure import DIGITS, Enclosure, real_json
 from maxgent.exact.numbers.rational import Number, excerpt, one_of, spell
 from maxgent.exact.optimum import Optimum, maximize
 from maxgent.exact.optimum.digits import bits_for, vector_to_digits
@@ -187,7 +187,7 @@ class Solution(Result, WithMode):
 
     def _real(self, value: Enclosure | Fraction | None) -> dict[str, str] | None:
         found = Enclosure.exactly(value) if isinstance(value, Fraction) else value
-        return None if found is None else found.to_json(self.digits)
+        return real_json(found, self.digits)
 
     def _text(self, value: Enclosure | Fraction | None) -> str:
         if isinstance(value, Enclosure) and 0 in value:

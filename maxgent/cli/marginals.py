@@ -13,12 +13,6 @@ def configure(parser: ArgumentParser) -> None:
         "--of", action="append", metavar="NAME", help="list this variable's whole distribution"
     )
     parser.add_argument("--level", help="the share in the central interval (default 0.95)")
-    parser.add_argument(
-        "--csv",
-        metavar="FILE.csv",
-        nargs="?",
-        const="-",
-        help="write every distribution (default: stdout)",
-    )
+    options.output(parser.add_argument, "--csv", "FILE.csv", "every distribution")
     parser.add_argument("--plot", metavar="FILE", help="draw them as .png, .svg or .pdf")
     options.shares(parser)

@@ -1,6 +1,7 @@
 """Options that several commands share. Each has the name of the API's keyword."""
 
 from argparse import ArgumentParser
+from collections.abc import Callable
 
 
 def problem(parser: ArgumentParser, *, optional: bool = False) -> None:
@@ -70,6 +71,11 @@ def splits(parser: ArgumentParser) -> None:
     """Add the two ways to split into A and B."""
     parser.add_argument("--eta", help="η: B is where G(ν) < (1 − η)G*")
     parser.add_argument("--theta", help="ϑ: B is where ν is ϑ-far from x* in the ℓ1 norm")
+
+
+def output(add: Callable[..., object], flag: str, file: str, what: str) -> None:
+    """Use a parser's `add_argument` for an option whose file, if left out, is standard output."""
+    add(flag, metavar=file, nargs="?", const="-", help=f"write {what} (default: stdout)")
 
 
 def running(parser: ArgumentParser) -> None:

@@ -16,12 +16,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--cumulative", action="store_true", help="a spreadsheet bounds cumulative probabilities"
     )
-    parser.add_argument(
-        "--csv",
-        metavar="FILE.csv",
-        nargs="?",
-        const="-",
-        help="write the vectors, or for a table x* or the mode as a matrix (default: stdout)",
-    )
+    what = "the vectors, or for a table x* or the mode as a matrix"
+    options.output(parser.add_argument, "--csv", "FILE.csv", what)
     parser.add_argument("--time-limit", metavar="SECONDS", help="how long the work may take")
     parser.set_defaults(verb="maxgent.api.solve:solve")

@@ -31,10 +31,8 @@ def configure(parser: ArgumentParser) -> None:
     )
     files.add_argument("--size", help="the plot's WIDTH[xHEIGHT]: 3.4x2.6 (inches), 85mm, 8.5x6cm")
     files.add_argument("--digits", help="significant digits in the tables (default 6, losses 4)")
-    for name, file, what in (("csv", "FILE.csv", "a line a row"), ("latex", "FILE.tex", "tables")):
-        files.add_argument(
-            f"--{name}", metavar=file, nargs="?", const="-", help=f"write {what} (default: stdout)"
-        )
+    options.output(files.add_argument, "--csv", "FILE.csv", "a line a row")
+    options.output(files.add_argument, "--latex", "FILE.tex", "tables")
     parser.add_argument("--method", help="how to count B, as in `count` (default auto)")
     parser.add_argument(
         "--width", metavar="FACTOR", help="enclose #B to this factor, if not counted (default 2)"

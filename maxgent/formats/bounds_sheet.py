@@ -113,8 +113,8 @@ def _refuse_a_footnote(sheet: Sheet) -> None:
         row = gaps[-1]
         if not any(any(column.cells[row:]) for column in sheet.columns):
             raise InputError(
-                f"{sheet.place(row)}: {excerpt(sheet.outcomes[row])!r} stands apart and has no bounds; "
-                "delete it if it is a note, or else the empty row above it"
+                f"{sheet.place(row)}: {excerpt(sheet.outcomes[row])!r} stands apart and has no "
+                "bounds; delete it if it is a note, or else the empty row above it"
             )
 
 

@@ -14,14 +14,12 @@ from maxgent.verify import replay
 from maxgent.verify.bounds.bound import Outline, UserBound, stating
 from maxgent.verify.bounds.case import PARAMETERS
 from maxgent.verify.bounds.evaluation import Unmet
-from maxgent.verify.case import Case, SplitName
+from maxgent.verify.case import SPLITS, Case, SplitName
 from maxgent.verify.claim import Claim
 from maxgent.verify.comparison import Limit, compare
 from maxgent.verify.papers.oikonomou.hypotheses import some_variable
 from maxgent.verify.subjects import NEEDS_SPLIT, no_tail, truths
 from maxgent.verify.verdict import Check, Verdict
-
-SIDES: tuple[SplitName, SplitName] = ("eta", "theta")
 
 _STATISTICS = ("g", "chi2", "l1")
 
@@ -54,14 +52,14 @@ class BoundClaim(Claim):
     @property
     def takes_either_split(self) -> bool:
         """Whether it is about A and B, but does not say by which of η and ϑ."""
-        return self.subject in NEEDS_SPLIT and not {*SIDES} & {*self.needs}
+        return self.subject in NEEDS_SPLIT and not {*SPLITS} & {*self.needs}
 
     def require(self, case: Case) -> None:
         """Also refuse a parameter that the bound's subject has no use for."""
         super().require(case)
         self.require_statistic(case.statistic)
         if self.takes_either_split:
-            _side(self.id, case, set())
+            _split(self.id, case, set())
         if self.subject == "probability" and case.delta:
             raise InputError(f"{self.id} bounds a probability, which takes no --delta")
         if case.prior and self.subject not in ("probability", None):
@@ -98,7 +96,7 @@ def _claim(id: str, bound: UserBound, outline: Outline | None) -> BoundClaim:
     if outline and outline.subject == "probability":
         needs += ["at_least", *["statistic"] * (not outline.statistic)]
         hypotheses.append(lambda case: no_tail(_fitted(outline, case)))
-    elif outline and outline.subject in NEEDS_SPLIT and names >= {*SIDES}:
+    elif outline and outline.subject in NEEDS_SPLIT and names >= {*SPLITS}:
         raise InputError(f"{id} has both eta and theta, so it does not say what B is")
     unique = tuple(dict.fromkeys(needs))
 
@@ -125,16 +123,16 @@ def _check(claim: BoundClaim, case: Case) -> Check:
         subject = settled(lambda: stated(ctx.prec)[0].subject, "a comparison in the bound")
         if claim.subject not in (None, subject):
             raise InputError(f"{claim.id} bounds both {claim.subject} and {subject}: choose one")
-        side = _side(claim.id, case, read) if subject in NEEDS_SPLIT else None
-        return compare(subject, truths(case, subject, side), limits, case.counter.grace)
+        by = _split(claim.id, case, read) if subject in NEEDS_SPLIT else None
+        return compare(subject, truths(case, subject, by), limits, case.counter.grace)
     except (Unmet, Undefined) as error:
         return Check(Verdict.NOT_APPLICABLE, str(error))
 
 
-def _side(id: str, case: Case, read: set[str]) -> SplitName:
+def _split(id: str, case: Case, read: set[str]) -> SplitName:
     """Take the split whose parameter the bound reads, or else the one that the case has."""
-    sides = [side for side in SIDES if side in read]
-    sides = sides or [side for side in SIDES if getattr(case, side) is not None]
-    if len(sides) != 1:
+    splits = [by for by in SPLITS if by in read]
+    splits = splits or [by for by in SPLITS if getattr(case, by) is not None]
+    if len(splits) != 1:
         raise InputError(f"{id} needs exactly one of --eta and --theta, to say what B is")
-    return sides[0]
+    return splits[0]

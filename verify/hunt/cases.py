@@ -6,8 +6,8 @@ from fractions import Fraction
 from itertools import accumulate
 
 from maxgent.exact.between.bounds import Bounds, Marginal, Mpq
-from maxgent.verify.bounds.claim import SIDES, BoundClaim
-from maxgent.verify.case import Case
+from maxgent.verify.bounds.claim import BoundClaim
+from maxgent.verify.case import SPLITS, Case
 from maxgent.verify.claim import Claim
 from maxgent.verify.hunt import tails
 from maxgent.verify.sampling import Draws, sample
@@ -40,7 +40,7 @@ def draw(claim: Claim, draws: Draws, max_variables: int) -> Case:
     m = draws.integer(2, max_variables)
     needs = list(claim.needs)
     if isinstance(claim, BoundClaim) and claim.takes_either_split:
-        needs.append(draws.pick(SIDES))
+        needs.append(draws.pick(SPLITS))
     case = Case()
     if "bounds" in claim.needs:
         case = replace(case, bounds=_bounds(draws, m))

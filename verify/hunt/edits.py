@@ -146,13 +146,7 @@ def _smaller_problems(case: Case, problem: Problem) -> Iterator[Case]:
 
 def _as_typed(names: tuple[str, ...], rows: tuple[Row, ...]) -> Problem:
     """Drop the rows that say nothing, as the parser will when the case is replayed."""
-
-    def says_something(row: Row) -> bool:
-        terms = list(filter(None, row.coefficients))
-        only_a_sign = len(terms) == 1 and terms[0] < 0 and not row.bound and not row.equality
-        return bool(terms) and not only_a_sign
-
-    return Problem(names, tuple(filter(says_something, rows)))
+    return Problem(names, tuple(row for row in rows if row.support and not row.is_built_in))
 
 
 def _smaller_bounds(bounds: Bounds) -> Iterator[Bounds]:
