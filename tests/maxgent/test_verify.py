@@ -145,7 +145,7 @@ def test_a_set_past_every_method_is_undecided_and_spares_the_other_claims(cli):
 
 
 def test_forced_zeros_are_named(cli):
-    assert "left out of vectors: z." in cli("verify", "x + y + z = 6; z <= 0").out
+    assert "Forced to 0: z." in cli("verify", "x + y + z = 6; z <= 0").out
 
 
 def test_a_file_of_bounds_gets_abbas_claims_and_replays(cli, tmp_path):
