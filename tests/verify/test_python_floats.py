@@ -24,6 +24,11 @@ def nearly_one(n):
     return 1 - HALF**n
 
 
+@functools.cache
+def remembered(n):
+    return remembered(n - 1) + 0.5**n if n else 0
+
+
 def accumulated(case):
     total = {"sum": 0.0}
     for i in range(1, 80):
@@ -44,6 +49,8 @@ BELOW_ONE = {
     "folded integers": lambda case: 1 - 1 / 10**20,
     "length": lambda case: 1 - len(case.x) ** -50,
     "global": lambda case: nearly_one(99),
+    "map": lambda case: max(map(nearly_one, [1, 99])),
+    "cache": lambda case: remembered(70),
     "loop": accumulated,
     "object": Factor(),
     "partial": functools.partial(lambda tiny, case: 1 - tiny, 1e-30),

@@ -31,6 +31,10 @@ def exactly(function: Any) -> Any:
         return MethodType(exactly(function.__func__), function.__self__)
     if isinstance(function, partial):
         return partial(exactly(function.func), *function.args, **function.keywords)
+    if function is map:
+        return lambda mapped, *lists, **options: map(exactly(mapped), *lists, **options)
+    if hasattr(function, "cache_parameters"):
+        return _cached(function)
     if not isinstance(function, FunctionType):
         call = getattr(function, "__call__", None)  # noqa: B004
         return exactly(call) if isinstance(call, MethodType) else stand_in(function)
@@ -52,6 +56,12 @@ def compiled(source: str, path: str) -> CodeType:
     """Compile a module whose arithmetic is exact."""
     tree = ast.fix_missing_locations(_Rewriter().visit(ast.parse(source, path)))
     return _with_constants(compile(tree, path, "exec", dont_inherit=True))
+
+
+@lru_cache(maxsize=256)
+def _cached(function: Any) -> Any:
+    """Give the exact version of a function under `functools.cache` a cache of its own."""
+    return lru_cache(**function.cache_parameters())(exactly(function.__wrapped__))
 
 
 class _Hook:
