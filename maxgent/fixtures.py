@@ -12,6 +12,7 @@ from typing import Any
 from maxgent import progress
 from maxgent.api.options import running
 from maxgent.api.options.cases import case_of
+from maxgent.api.options.digits import whole
 from maxgent.api.options.names import names_in
 from maxgent.api.run import recorded
 from maxgent.enumerate.runtime.control import Control
@@ -152,8 +153,7 @@ def make(
     )
     if problem is None and (weighed or claim or bound or beta or format or also or case != Case()):
         raise InputError("options that describe a problem need one; a family draws its own")
-    if count is not None and not 1 <= count <= MAX_COUNT:
-        raise InputError(f"count={count} must be from 1 to {MAX_COUNT}")
+    count = 20 if count is None else whole(count, "count", 1, MAX_COUNT)
     if out is not None:
         _require_writable(out, force, problem)
     control = running.control(time_limit=time_limit, threads=threads)
@@ -166,7 +166,7 @@ def make(
     elif corpus:
         questions = corpus_questions()
     else:
-        questions = [seeded(seed or 0, index, family or "counts") for index in range(count or 20)]
+        questions = [seeded(seed or 0, index, family or "counts") for index in range(count)]
     made: list[Fixture] = []
     for asked in questions:
         progress.progress(f"making fixture {len(made) + 1} of {len(questions)}")

@@ -32,7 +32,7 @@ def _place(claim: Claim) -> tuple[bool, bool, list[int], str]:
 
 def lookup(name: str) -> Claim:
     """Return the claim with this ID, or refuse it, naming the nearest."""
-    key = "-".join(name.lower().split())
+    key = "-".join(str(name).lower().split())
     if key not in claims():
         near = difflib.get_close_matches(key, claims(), n=4) or ["theorem-4.1", "lemma-2.1"]
         raise InputError(f"claim={name} is unknown; the nearest are {', '.join(near)}")

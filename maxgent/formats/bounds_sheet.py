@@ -139,7 +139,7 @@ def _role(heading: str, *, plain: bool = False) -> str | None:
 
 
 def _payoff_column(header: Cells, wanted: str | None) -> int | None:
-    name = _PAYOFF if wanted is None else re.compile(re.escape(wanted.strip()), re.I)
+    name = _PAYOFF if wanted is None else re.compile(re.escape(str(wanted).strip()), re.I)
     found = [j for j, heading in enumerate(header) if name.fullmatch(heading)]
     if len(found) > 1 or (wanted is not None and not found):
         columns = excerpt(", ".join(filter(None, header)), 200)

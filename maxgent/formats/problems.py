@@ -60,6 +60,8 @@ def find(
     """Return the constraints that `problem` stands for, or its bounds on probabilities."""
     if format is not None:
         one_of(format, "format", FORMATS)
+    if isinstance(problem, list | tuple) and problem and all(isinstance(r, str) for r in problem):
+        problem = "\n".join(problem)
     is_data = isinstance(problem, Iterable) and not isinstance(problem, str | bytes | Mapping)
     if isinstance(problem, Problem) and not cumulative:
         return problem

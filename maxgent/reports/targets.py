@@ -17,6 +17,8 @@ def target(
 
     `name` is the option, for the message. `sources` are the verb's inputs, of any type.
     """
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"{name}={path!r} must name a file")
     file = Path(path)
     if file.suffix.lower() not in endings:
         raise InputError(f"{name}={file} must end in {' or '.join(endings)}")

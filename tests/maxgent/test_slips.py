@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+import maxgent
+
 FILES = {
     "seen.csv": "group,cured,same\ndrug,12,5\nplacebo,4,9\n",
     "strict.csv": "x + y < 3\n",
@@ -60,3 +62,24 @@ def test_a_label_cannot_break_a_table(cli):
         "a",
         "\\x1b[31mc",
     ]
+
+
+def test_a_list_of_constraints_is_a_problem():
+    found = maxgent.count(["x + y = 3", "x <= 1"])
+    assert (found.all.points, found.all.realizations) == (2, 1 + 3)
+    assert "x + y = 3; x <= 1" in found.run.command
+
+
+@pytest.mark.parametrize(
+    ("call", "cause"),
+    [
+        (lambda: maxgent.solve("balls", csv=True), "csv=True must name a file"),
+        (lambda: maxgent.hunt(4.1), "the nearest are theorem-4.1"),
+        (lambda: maxgent.between({"a": (0, 1)}, payoff=3), "must name one of the columns"),
+        (lambda: maxgent.fixtures.make(count=1.5), "must be a whole number"),
+    ],
+    ids=["csv", "claim", "payoff", "count"],
+)
+def test_an_argument_of_another_type(call, cause):
+    with pytest.raises(maxgent.InputError, match=cause):
+        call()
