@@ -14,6 +14,9 @@ from time import monotonic
 
 from maxgent.exact.errors import Undecided
 
+OVERTIME = 20
+"""A run with a checkpoint may pass its time limit by this many seconds, to save something new."""
+
 _UNITS = (("years", 31_557_600), ("days", 86_400), ("hours", 3600), ("minutes", 60))
 
 

@@ -3,7 +3,7 @@
 from time import monotonic
 
 from maxgent.enumerate.runtime.control import Control
-from maxgent.exact.deadline import clock, duration
+from maxgent.exact.deadline import OVERTIME, clock, duration
 
 _PAUSE = 0.1
 
@@ -14,8 +14,8 @@ class Stopwatch:
     def __init__(self, control: Control, job: str) -> None:
         self.state = ""
         """What the progress line says last."""
-        self.may_stop = True
-        """A job with a checkpoint clears this until it has something new to save."""
+        self.unsaved: float | None = None
+        """While a job with a checkpoint has nothing new to save, the seconds which that takes."""
         self._control, self._job = control, job
         self._start, self._due = clock(), monotonic()
         self._marks: list[tuple[float, float]] = []
@@ -35,8 +35,7 @@ class Stopwatch:
             return
         self._due, control = now + _PAUSE, self._control
         percent = "" if done is None else f"{int(100 * done)}%"
-        if self.may_stop and not control.remaining():
-            advice = "run it again to resume" if control.checkpoint else "raise --time-limit"
+        if not control.remaining() and (advice := self._reason_to_stop()):
             raise control.deadline.missed(
                 self._job, f"{percent and f' ({percent} done)'}; {advice}"
             )
@@ -45,6 +44,14 @@ class Stopwatch:
         shown = percent or duration(elapsed)
         shown += "" if left is None else f", about {duration(left)} left"
         control.progress(f"{self._job}: {'compiling' if clock.paused else shown + self.state}")
+
+    def _reason_to_stop(self) -> str | None:
+        """Give the advice of a job that is past its deadline, or `None` if it has overtime."""
+        if self.unsaved is None:
+            return "run it again to resume" if self._control.checkpoint else "raise --time-limit"
+        if self.unsaved < OVERTIME and self._control.sooner(-OVERTIME).remaining():
+            return None
+        return "that is too short to save anything new, so raise --time-limit"
 
     def _left(self, elapsed: float, done: float) -> float | None:
         """Estimate from the pace since the first gain, which leaves out any start-up."""

@@ -14,7 +14,7 @@ from functools import partial, wraps
 from typing import Any, ParamSpec, TypeVar
 
 from maxgent.api.command import command
-from maxgent.exact.deadline import Deadline, current, enforced
+from maxgent.exact.deadline import OVERTIME, Deadline, current, enforced
 from maxgent.exact.numbers.rational import positive
 from maxgent.formats.files import PIPED
 from maxgent.formats.problems import find
@@ -73,8 +73,9 @@ def recorded(verb: Callable[P, R]) -> Callable[P, R]:
 
 def last_moment(given: Mapping[str, Any], grace: float = _GRACE_SECONDS) -> Deadline:
     """Return when even steps with no partial answer stop. A checkpoint must first advance."""
-    if given.get("time_limit") is None or given.get("checkpoint") is not None:
+    if given.get("time_limit") is None:
         return current()
+    grace += OVERTIME * (given.get("checkpoint") is not None)
     limit = float(min(positive(given["time_limit"], "time_limit"), Fraction(10**300)))
     return replace(Deadline.after(limit + grace), limit=limit)
 

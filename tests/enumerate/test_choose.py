@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from small_regions import query_on
+from sympy.utilities.iterables import multiset_permutations
 
 import maxgent
 from maxgent.enumerate import choose
@@ -17,10 +18,12 @@ from maxgent.enumerate.geometry.region import Band
 from maxgent.enumerate.geometry.tolerance import region_of
 from maxgent.enumerate.methods import subtraction, walk
 from maxgent.enumerate.methods.series import driver as series_driver
-from maxgent.enumerate.methods.walk import driver, long_rows
+from maxgent.enumerate.methods.walk import driver, long_rows, ties
+from maxgent.enumerate.probability.ensemble import TAILS
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Tally
 from maxgent.enumerate.runtime.control import Control
+from maxgent.exact.lattice import dot
 from maxgent.exact.optimum import maximize
 from maxgent.exact.statistic.distance import DistanceSplit
 from maxgent.exact.statistic.entropy import EntropySplit
@@ -159,3 +162,27 @@ def test_boxes_are_spared_where_they_cannot_add_to_an_enclosure(monkeypatch):
     log10 = maxgent.count(rows, method="enclose", width="1.000001").all.log10_realizations
     closed_form = (math.factorial(6400) // math.factorial(800) ** 8) ** 2
     assert log10.lower < math.log10(closed_form) < log10.upper
+
+
+@pytest.mark.parametrize(
+    ("text", "observed"),
+    [
+        ("a + b + c + d + e + f + g = 22", (0, 1, 2, 3, 4, 6, 6)),
+        (
+            "sum(x[i,j] for j in 1..4) = 5 for i in 1..3; x[1,1] + x[2,1] + x[3,1] = 3;"
+            "sum(x[i,j] for i in 1..3) = 4 for j in 2..4",
+            (2, 0, 1, 2, 0, 3, 1, 1, 1, 1, 2, 1),
+        ),
+    ],
+    ids=["fit", "table"],
+)
+def test_the_walk_is_priced_with_its_ties(text, observed):
+    problem = load(text)
+    query = Query(region_of(problem, 0), TAILS["mass"](maximize(problem), observed))
+    bands = query.region.bands
+    shuffles = [
+        nu
+        for nu in multiset_permutations(observed)
+        if all(band.lower == dot(band.coefficients, nu) for band in bands)
+    ]
+    assert 1 <= ties.tie_seconds(query) / ties._SECONDS_A_TIE / len(shuffles) < 4

@@ -17,6 +17,7 @@ from maxgent.enumerate.methods.barvinok import program
 from maxgent.enumerate.methods.walk import driver, residues
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.runtime.control import Control
+from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact import deadline
 from maxgent.exact.deadline import Deadline, OutOfTime
 from maxgent.exact.lp import LinearProgram, tableau
@@ -124,6 +125,30 @@ def test_a_checkpointed_run_advances_under_any_limit(tmp_path, monkeypatch):
             states.append((walk["done"], len(walk["primes"])))
     assert states == sorted(set(states)) != []
     assert result.all.realizations == 3**900
+
+
+def test_a_hopeless_checkpointed_run_has_no_overtime(tmp_path, looks):
+    problem = "2a + 3b + 5c + 7d + 11e <= 10000000000000000000000"
+    counter = looks(0.001)
+    with pytest.raises(OutOfTime, match="too short to save anything new"):
+        maxgent.count(problem, points_only=True, checkpoint=tmp_path / "file", time_limit=0.01)
+    assert next(counter) < 10_000
+
+
+def test_overtime_ends(looks, monkeypatch):
+    monkeypatch.setattr("maxgent.enumerate.runtime.progress._PAUSE", 0)
+    looks(1)
+    stopwatch = Stopwatch(Control().within(2), "walk")
+    stopwatch.unsaved = 0.25
+    with pytest.raises(OutOfTime, match="too short to save anything new"):
+        list(map(stopwatch.tick, [None] * 100))
+    assert 22 <= deadline.monotonic() < 30
+
+
+def test_set_up_under_a_checkpoint_ends_with_the_overtime(tmp_path, looks):
+    looks(5)
+    with pytest.raises(OutOfTime, match="a linear program did not finish"):
+        maxgent.count("a + 2b <= 777; a + c <= 555", checkpoint=tmp_path / "file", time_limit=2)
 
 
 def test_long_rows_are_cut_off_under_a_checkpoint(tmp_path, monkeypatch):

@@ -15,6 +15,7 @@ from maxgent.enumerate.methods.walk.workload import Task, Workload
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Subset, Totals
 from maxgent.enumerate.runtime.snapshot import Snapshot
+from maxgent.exact.lattice import Vector
 
 
 class Accumulator:
@@ -72,17 +73,16 @@ class Accumulator:
             for shard in range(first, first + self._block)
         )
 
-    def add(self, task: Task, sums: TaskSums) -> None:
-        """Enter the sums of a task, and put its undecided points on their sides."""
-        lanes, split = self._lanes(task.batch), self._query.statistic
+    def add(self, task: Task, sums: TaskSums, in_a: list[Vector]) -> None:
+        """Enter the sums of a task, and move those of its undecided points that are `in_a`."""
+        lanes = self._lanes(task.batch)
         self._open[:, lanes] = (self._open[:, lanes] + sums.residues) % self._primes[lanes]
         for subset, points in zip(self._subsets, sums.points, strict=True):
             if points:
                 self._exact.add(*subset, points, 0)
-        for point in sums.undecided:
-            if split is not None and split.in_a(point):
-                weight = 0 if self._query.points_only else self._query.weight.of(point)
-                self._exact.move_to_a(self._query.group_of(point), 1, weight)
+        for point in in_a:
+            weight = 0 if self._query.points_only else self._query.weight.of(point)
+            self._exact.move_to_a(self._query.group_of(point), 1, weight)
         if self._block == 1:
             self._fresh.append(task.batch)
         self._tasks_done += 1

@@ -13,13 +13,15 @@ from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.enumerate.runtime.snapshot import Snapshot
 from maxgent.enumerate.runtime.tasks import threaded
 from maxgent.exact.deadline import clock
+from maxgent.exact.lattice import Vector
 
 
 def count(query: Query, plan: Plan, control: Control, start: Snapshot) -> Totals:
     """Run every task that `start` lacks. The sums do not depend on who runs which."""
     stopwatch, store = Stopwatch(control, "walk"), control.checkpoint
-    stopwatch.may_stop = store is None
     workload = Workload(query, plan, start.sharding)
+    if store:
+        stopwatch.unsaved = plan.seconds / workload.sharding.shards / workload.residues.batches
     accumulator = Accumulator(query, workload, start, shard_by_shard=bool(store or start.sharding))
     noted = False
 
@@ -31,15 +33,22 @@ def count(query: Query, plan: Plan, control: Control, start: Snapshot) -> Totals
             noted = True
         stopwatch.tick(accumulator.fraction)
 
+    def tested(point: Vector) -> bool:
+        """Tell whether a point is in A. One task can leave millions of ties."""
+        stopwatch.tick(accumulator.fraction)
+        return query.statistic is not None and query.statistic.in_a(point)
+
     with (
         Saver(store, accumulator.snapshot) as saver,
         closing(threaded(workload.run, accumulator.tasks(), control, report)) as results,
     ):
         try:
             for task, sums in results:
+                in_a = list(filter(tested, sums.undecided))
                 with saver.change():
-                    accumulator.add(task, sums)
-                stopwatch.may_stop = store is None or accumulator.advanced
+                    accumulator.add(task, sums, in_a)
+                if accumulator.advanced:
+                    stopwatch.unsaved = None
                 stopwatch.tick(accumulator.fraction)
         finally:
             workload.launcher.stop()

@@ -9,12 +9,13 @@ from maxgent.enumerate.methods.walk.census import MANY_LOOPS, rough_log_points
 from maxgent.enumerate.methods.walk.long_rows import bulk_and_slabs
 from maxgent.enumerate.methods.walk.plan import HOPELESS_LINES, Plan, loading_seconds, plan_for
 from maxgent.enumerate.methods.walk.sharding import plan_along
+from maxgent.enumerate.methods.walk.ties import tie_seconds
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Totals
 from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.snapshot import Snapshot
 from maxgent.enumerate.runtime.tasks import workers
-from maxgent.exact.deadline import Deadline, duration
+from maxgent.exact.deadline import OVERTIME, duration
 
 _WORTH_CUTTING = 1.0
 _WORTH_A_NOTE = 15
@@ -29,7 +30,8 @@ def seconds(query: Query, control: Control, *, joins: bool = True) -> float:
         if log_steps > math.log(HOPELESS_LINES):
             return 1e-9 * math.exp(min(log_steps, 600))
     parts = _parts(query, control, joins)
-    return sum(_seconds(plan_for(part, joins=joins), control) for part in parts)
+    walking = sum(_seconds(plan_for(part, joins=joins), control) for part in parts)
+    return walking + tie_seconds(query)
 
 
 def totals(query: Query, control: Control) -> Totals:
@@ -39,8 +41,8 @@ def totals(query: Query, control: Control) -> Totals:
     if start is None:
         bulk, *slabs = _parts(query, control, True)
         counted = Totals(query)
-        # Slabs are saved only when all are done, so with a checkpoint they run to their end.
-        unsaved = replace(control, checkpoint=None, deadline=Deadline()) if store else control
+        # Slabs are saved only when all are done, so with a checkpoint they may run into overtime.
+        unsaved = replace(control, checkpoint=None).sooner(-OVERTIME) if store else control
         for slab in slabs:
             counted.merge(_walk(slab, unsaved, Snapshot({})).sizes())
         start = Snapshot(counted.sizes(), bands=bulk.region.bands if slabs else None)

@@ -40,7 +40,7 @@ def count(query: Query, plan: Plan, control: Control, start: Snapshot) -> Totals
     if not (store or control.client or start.sharding):
         sharding = replace(sharding, level=0, shards=1)  # each shard fills the filter's table anew
     totals, stopwatch = Totals(query, start.totals), Stopwatch(control, "walk")
-    stopwatch.may_stop = store is None
+    stopwatch.unsaved = plan.seconds / sharding.shards if store else None
     most = max(1, min(plan.points, 1e300) / sharding.shards)
 
     def passed(points: int = 0) -> None:
@@ -60,7 +60,7 @@ def count(query: Query, plan: Plan, control: Control, start: Snapshot) -> Totals
             with saver.change():
                 totals.merge(sizes)
                 done, seen = done + 1, 0
-            stopwatch.may_stop = True
+            stopwatch.unsaved = None
             passed()
     return totals
 
