@@ -1,6 +1,6 @@
 """The maximum x* of G(x) + Σ xᵢ ln qᵢ over C(0): enclosed, and decided exactly at ties."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from math import floor
@@ -164,6 +164,20 @@ class Optimum:
     def x_exact(self) -> tuple[Fraction | None, ...]:
         """The entries of x* that are proved rational, and `None` for the others."""
         return tuple(None if y is None else y * self._unit for y in self._solution.entries())
+
+    @cached_property
+    def kinds(self) -> tuple[Hashable, ...]:
+        """A label for each entry of x*, which two entries share only if they are proved equal.
+
+        By (2.4), x*ᵢ/s* depends only on qᵢ and on the coefficients of xᵢ in the rows that bind.
+        """
+        rows = [self.problem.rows[i].coefficients for i in self.binding]
+        columns = zip(self.prior or (1,) * self.m, *rows, strict=True)
+        numbers: dict[Hashable, int] = {}
+        return tuple(
+            (numbers.setdefault(column, len(numbers)),) if x is None else x
+            for x, column in zip(self.x_exact, columns, strict=True)
+        )
 
     @cached_property
     def rational(self) -> tuple[Fraction, ...] | None:

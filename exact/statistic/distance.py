@@ -6,7 +6,7 @@ it is known which νᵢ exceed x*ᵢ.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -86,6 +86,10 @@ class DistanceSplit(PiecewiseLinear):
     def valley(self, index: int) -> float | None:
         """For ϑ ≤ 2, the excess falls until νᵢ = x*ᵢ and never after."""
         return self._floors[1 + index] if self._theta <= 2 else None
+
+    def kind(self, index: int) -> Hashable:
+        """Variables with equal x*ᵢ have the same term."""
+        return self.optimum.kinds[index]
 
     @property
     def level_bits(self) -> int:

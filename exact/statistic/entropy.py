@@ -72,6 +72,10 @@ class EntropySplit(Statistic):
         """G rises with each νᵢ."""
         return math.inf
 
+    def kind(self, index: int) -> int:
+        """All variables have the same term."""
+        return 0
+
     @property
     def level_bits(self) -> int:
         """The length of η's denominator."""

@@ -81,7 +81,7 @@ class Tail(Statistic):
 
     def kind(self, index: int) -> Hashable:
         """Variables with equal eᵢ have the same part."""
-        return self.optimum.x_exact[index] or (index,)
+        return self.optimum.kinds[index]
 
     @cached_property
     def _kinds(self) -> list[int]:

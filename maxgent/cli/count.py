@@ -21,7 +21,7 @@ def configure(parser: ArgumentParser) -> None:
     options.all_sums(parser)
     parser.add_argument(
         "--method",
-        choices=("auto", "walk", "series", "enclose", "gaussian", "barvinok"),
+        choices=("auto", "walk", "series", "orbits", "enclose", "gaussian", "barvinok"),
         help="how to count (default: the cheapest exact method that fits the time limit)",
     )
     for flag, meaning in _FLAGS.items():
