@@ -27,7 +27,7 @@ from maxgent.verify.claim import Claim
 from maxgent.verify.counter import SharedCounter
 from maxgent.verify.verdict import Check, Verdict
 
-_METHODS = ("auto", "walk", "series", "enclose", "gaussian")
+_METHODS = ("auto", "walk", "series", "orbits", "enclose", "gaussian")
 """The methods that give realizations."""
 
 

@@ -26,7 +26,7 @@ def configure(parser: ArgumentParser) -> None:
         "--cumulative", action="store_true", help="a .csv PROBLEM bounds cumulative probabilities"
     )
     parser.add_argument(
-        "--method", help="how to count: auto (default), walk, series, enclose or gaussian"
+        "--method", help="how to count: auto (default), walk, series, orbits, enclose or gaussian"
     )
     options.running(parser)
     parser.set_defaults(verb="maxgent.api.verify:verify")

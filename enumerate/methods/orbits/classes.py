@@ -59,6 +59,11 @@ class Symmetry:
     rows: tuple[Row, ...]
 
     @cached_property
+    def m(self) -> int:
+        """The number of variables."""
+        return sum(len(c.members) for c in self.classes)
+
+    @cached_property
     def places(self) -> dict[tuple[Hashable, Column], int]:
         """The place of each class, by its label and its column."""
         return {(c.label, c.column): place for place, c in enumerate(self.classes)}
@@ -157,9 +162,11 @@ def _relaxed(region: Region, bands: Sequence[Band]) -> tuple[list[int], list[int
 
     The margins of a table give each cell its own box, which would hide that the cells are alike.
     """
+    if len(bands) <= 2 or len({*zip(region.lower, region.upper, strict=True)}) < 2:
+        return list(region.lower), list(region.upper)
     needed = list(needed_edges(bands, region, edges_of(region)))
     floors = {0, *(k + 1 for i, k in needed if k < region.lower[i])}
-    caps = {max(region.upper, default=0), *(k for i, k in needed if k >= region.lower[i])}
+    caps = {max(region.upper), *(k for i, k in needed if k >= region.lower[i])}
     return (
         [max(floor for floor in floors if floor <= low) for low in region.lower],
         [min(cap for cap in caps if cap >= high) for high in region.upper],

@@ -31,7 +31,7 @@ class Window:
     @cached_property
     def shift(self) -> Ints:
         """What each state adds to its keys."""
-        return np.cumsum(self.high - self.low + 1) - self.high
+        return np.asarray(np.cumsum(self.high - self.low + 1) - self.high)
 
     @cached_property
     def firsts(self) -> Ints:
@@ -74,7 +74,7 @@ class Keys:
 def keys_of(graph: Graph, statistic: Statistic | None, stopwatch: Stopwatch) -> Keys:
     """Round the terms as finely as codes in int64 allow."""
     scale, tables, exact = _terms(graph, statistic)
-    terms = 1 + sum(len(c.members) for c in graph.symmetry.classes)
+    terms = 1 + graph.symmetry.m
     ends = np.arange(len(graph.sums), dtype=np.int32)
     edges = [(layer.source, layer.target, layer.choice) for layer in graph.layers]
     edges.append((ends, np.zeros_like(ends), ends))

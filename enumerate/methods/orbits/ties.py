@@ -8,15 +8,12 @@ from typing import TypeAlias
 
 import numpy as np
 
-from maxgent.enumerate.methods.orbits import MOST_VARIABLES
 from maxgent.enumerate.methods.orbits.factors import Factors
 from maxgent.enumerate.methods.orbits.graph import Graph, Ints, spread
 from maxgent.enumerate.methods.orbits.keys import Crossing, Keys
 from maxgent.enumerate.methods.orbits.lists import Entries
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.statistic import Statistic
-
-_DIGIT_BITS = MOST_VARIABLES.bit_length()
 
 Choices: TypeAlias = "tuple[int, int, Choices] | None"
 """A linked list of layers, each with its choice."""
@@ -91,18 +88,19 @@ class Ties:
         step = self.graph.layers[layer].step
         value, times = (choice, 1) if step.value is None else (step.value, choice)
         kind = self.graph.symmetry.classes[step.place].traits.kind
-        return times and times << _DIGIT_BITS * digits.setdefault((kind, value), len(digits))
+        bits = self.graph.symmetry.m.bit_length()
+        return times and times << bits * digits.setdefault((kind, value), len(digits))
 
     def _point(self, *halves: Choices) -> list[int]:
         """Return a point of the region that a path stands for, by undoing each sort of the rows."""
         chosen = {}
         for choices in halves:
             while choices:
-                layer, chosen[layer], choices = choices
+                k, chosen[k], choices = choices
         symmetry = self.graph.symmetry
         # For each row of the path, the row of the region that it stands for.
         actual, room = list(range(len(symmetry.rows))), [row.high for row in symmetry.rows]
-        point, given = [0] * sum(len(c.members) for c in symmetry.classes), Counter[int]()
+        point, given = [0] * symmetry.m, Counter[int]()
         for k, layer in enumerate(self.graph.layers):
             step, c = layer.step, symmetry.classes[layer.step.place]
             column = frozenset((actual[row], a) for row, a in c.column)
