@@ -98,7 +98,7 @@ def test_every_snapshot_resumes(case, monkeypatch):
 
 @pytest.mark.parametrize("change", ["batches", "primes", "doubts", "python"])
 def test_another_release_resumes(change, monkeypatch):
-    query = query_of(*TIES)
+    query = query_of("x <= 1; y + z <= 2000; 999 <= z <= 1001; y >= 380", *TIES[1:])
     with monkeypatch.context() as earlier:
         doubt_ties(earlier)
         expected, saved = run(query, Snapshot({}, by_axes(query, 1, 3)))

@@ -93,17 +93,17 @@ class Residues:
             else:
                 self._segments.append(segment)
             self._owners[j] = len(self._segments) - 1
-        bits, self.top, self.bottom, self.scale = 0, 1, 1, 1
+        bits, self.top, self.bottom, self.scale, self._divisor = 0, 1, 1, 1, 1
         if not query.points_only:
             low, high = self._sums.low, self._sums.high
             bits = most_bits(query.region) + high * (max(ratios, default=1) - 1).bit_length()
             bits += (high - low) * (self._denominator - 1).bit_length()
             self.top, self.bottom = self._constant()
             self.scale = gmpy2.mpz(self._denominator) ** high
-        # With narrow ranges the kernel's sum is the smaller integer, and needs fewer primes.
-        self._gain = min(0, self.bottom.bit_length() - self.top.bit_length() + 1)
+            self._divisor = self._common_divisor()
+            bits = max(1, bits + 1 - self._divisor.bit_length())
         # Each prime falls short of its 50 bits by far less than a thousandth.
-        vectors = 1 + max(0, bits + self._gain) * 1001 // (1000 * LANES * PRIME_BITS) if bits else 0
+        vectors = 1 + bits * 1001 // (1000 * LANES * PRIME_BITS) if bits else 0
         per_batch = vectors_per_batch(vectors, nest.table_rows)
         self.batches = -(-vectors // per_batch) if vectors else 1
         self.width = LANES * per_batch
@@ -119,6 +119,18 @@ class Residues:
         top = math.prod(gmpy2.mpz(s.ratio) ** max(s.low, 0) for s in own) * realizations(tops)
         bottom = math.prod(s.ratio for s in own if s.low < 0) * binomial(sum(tops), extra)
         return top, bottom * gmpy2.fac(extra)
+
+    def _common_divisor(self) -> int:
+        """Return a divisor of `scale` times every weight. The primes need only fix the quotient.
+
+        A weight is an integer times the constant, even with each variable's own top in that.
+        """
+        top = self.top
+        for factor, k in zip(self._nest.shape.factors, self._owners, strict=False):
+            spare = self._segments[k].top - factor.high
+            top *= binomial(factor.high + spare, spare) * gmpy2.fac(spare)
+        divisor: int = top // gmpy2.gcd(top, self.bottom)
+        return divisor
 
     def tables(self, batch: int, spent: Tables | None = None) -> Tables:
         """Build the tables of one batch, in the memory of a `spent` one if there is one."""
@@ -182,9 +194,7 @@ class Residues:
                 )
             ]
             values = joined + values[2 * len(joined) :]
-        if self._gain:
-            return quotient(gmpy2.divexact(values[0] * self.top, self.bottom), self.scale)
-        return quotient(values[0] * self._ratio % modulus, self.scale)
+        return quotient(values[0] * self._ratio % modulus * self._divisor, self.scale)
 
     @cached_property
     def _tree(self) -> list[list[int]]:
@@ -200,7 +210,7 @@ class Residues:
     @cached_property
     def _ratio(self) -> int:
         (modulus,) = self._tree[-1]
-        ratio: int = self.top * gmpy2.invert(self.bottom, modulus) % modulus
+        ratio: int = self.top * gmpy2.invert(self.bottom * self._divisor, modulus) % modulus
         return ratio
 
 
