@@ -12,7 +12,7 @@ from maxgent.enumerate.query import Query
 from maxgent.exact.weight import Multinomial
 
 PRIME_BITS = 50
-_MOST_VECTORS = 8
+_MOST_VECTORS = 16
 _TABLE_BYTES = 96 * 2**20
 _HUGE = 1e100
 
@@ -97,11 +97,18 @@ class Prices:
             elif loop not in ends:
                 nanoseconds += nodes[loop] * (14 * batches + factors * vectors)
             elif loop == order.right - 1:
-                nanoseconds += lines * (20 * batches + 4 * vectors)
-                nanoseconds += nodes[loop] * (5 * batches + (0.3 + 0.7 * factors) * vectors)
+                # Bundles are multiplied out about once for each run of the next loop out.
+                kept = max(2, len(order.bundles)) + factors / max(1, widths[loop - 1])
+                products = max(0, (kept if order.bundles else factors) - 2)
+                nanoseconds += lines * (20 * batches + 8 * vectors)
+                nanoseconds += nodes[loop] * (2.5 * batches + (0.9 + products) * vectors)
             else:
-                nanoseconds += lines * (15 * batches + 2 * vectors)
-                nanoseconds += nodes[loop] * (14 * batches + (1.5 + 0.7 * factors) * vectors)
+                # Lines that can slide do so only while they keep their lengths.
+                laid = (
+                    0.3 + 1 / max(1.5, widths[order.left - 1]) if order.steady < order.left else 1
+                )
+                nanoseconds += lines * (15 * batches + 3 * vectors)
+                nanoseconds += nodes[loop] * laid * (10 * batches + (1 + 0.7 * factors) * vectors)
                 nanoseconds += nodes[order.left - 1] * 40 * batches
         return nanoseconds * 1e-9
 

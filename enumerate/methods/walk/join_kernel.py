@@ -1,12 +1,27 @@
 """The compiled join. Where the region is a product L × R, it costs |L| + |R| and not |L|·|R|.
 
 The points of R are sorted by their part of the excess, with running totals of their weights. Each
-point of L then finds, by one search, all the points of R that it pairs with in A.
+point of L then finds, by one search, all the points of R that it pairs with in A. A product that
+lies wholly in A or in B needs only the total of each side.
 """
 
-from typing import NamedTuple
-
-from maxgent.enumerate.methods.walk.lanes import add, every, load, multiply, reduce, store, subtract
+from maxgent.enumerate.methods.walk.bundles import Bundles, locate_bundles
+from maxgent.enumerate.methods.walk.dot_products import (
+    Sum,
+    plus_product,
+    plus_residue,
+    residue_of,
+    sum_for,
+)
+from maxgent.enumerate.methods.walk.lanes import (
+    Lanes,
+    Modulus,
+    load,
+    muladd,
+    multiply,
+    store,
+    subtract,
+)
 from maxgent.enumerate.methods.walk.native import inlined, pointers
 from maxgent.enumerate.methods.walk.products import (
     Tables,
@@ -14,60 +29,48 @@ from maxgent.enumerate.methods.walk.products import (
     add_points,
     add_weight,
     first_subset,
-    locate_factors,
     modulus_at,
-    product_at,
-    record_undecided,
     weigh,
 )
-from maxgent.enumerate.methods.walk.steps import (
-    LANES,
-    Filter,
-    Floats,
-    Ints,
-    Loops,
-    advance,
-    excess_at,
-    limits,
+from maxgent.enumerate.methods.walk.right_side import (
+    STRETCH,
+    RightPart,
+    accumulate,
+    add_up,
+    collect,
+    extremes,
+    rank_of,
+    record_pairs,
+    sort,
 )
-from maxgent.enumerate.runtime.compiler import lean_kernel
+from maxgent.enumerate.methods.walk.steps import LANES, Filter, Floats, Loops, advance, limits
+from maxgent.enumerate.runtime.compiler import lean_kernel, rolled
 
-STRETCH = 512
-"""Points of a left line that are ranked at a time."""
+_Factor = tuple[Floats, int, int]
+"""Weights along a stretch: their array, the index of the first, and the stride."""
 
-
-class RightPart(NamedTuple):
-    """Room for up to `capacity` points of R. A larger R is taken in several parts."""
-
-    left: int
-    right: int
-    capacity: int
-    found: Ints  # the excess of each point, in the order found
-    line: Ints  # its line
-    lines: Ints  # for each line, the loop values of the point that would be found at index 0
-    weights: Floats
-    order: Ints  # the points by rising excess
-    excess: Ints  # their excess
-    running: Floats  # row i: the total weight of the first i of them
-    buckets: Ints  # where each equal slice of the range of excess starts among them
-    ranks: Ints
+_Cuts = tuple[int, int, int, int]
+"""(a, b, c, d): points before a and from d on pair with none of R in A, from b up to c with all."""
 
 
 @lean_kernel
-def count_join(nest: Loops, split: Filter, batch: Tables, out: Work, scratch: RightPart) -> None:
+@rolled
+def count_join(
+    nest: Loops, split: Filter, batch: Tables, out: Work, scratch: RightPart, kept: Bundles
+) -> None:
     """Add a shard's points and residues to `out`."""
     loops, test, tables, work = pointers(nest), pointers(split), pointers(batch), pointers(out)
-    part = pointers(scratch)
+    part, bundles = pointers(scratch), pointers(kept)
     left, right, last = part.left, part.right, loops.depth - 1
-    width, fresh, stale = loops.depth - right, True, 0
+    fresh, stale, known = True, 0, 0
     while not work.stop[0]:
         moved = advance(loops, test, 0, left, fresh)
         if moved < 0:
             return
-        fresh, stale = False, min(stale, moved)
+        fresh, stale, known = False, min(stale, moved), known if moved >= part.steady else 0
         for form in range(loops.first[right], loops.forms):
             loops.at[right * loops.forms + form] = loops.at[left * loops.forms + form]
-        size, lines, low, high, factors, behind, more, begin = 0, 0, 1, 0, 0, right, True, True
+        size, lines, slid, low, high, behind, more, begin = 0, 0, 0, 1, 0, right, True, True
         while more:
             if low > high:
                 moved = advance(loops, test, right, last, begin)
@@ -77,196 +80,185 @@ def count_join(nest: Loops, split: Filter, batch: Tables, out: Work, scratch: Ri
                     low, high = limits(loops, last)
             if low <= high:
                 weigh(loops, tables, work, behind, last)
-                behind, factors = last, locate_factors(loops, tables, work, last)
-                loops.t[last] = low - size
-                for k in range(width):
-                    part.lines[lines * width + k] = loops.t[right + k]
                 count = min(high + 1 - low, part.capacity - size)
-                _collect(loops, test, tables, work, part, factors, size, lines, low, count)
-                size, lines, low = size + count, lines + 1, low + count
+                if collect(loops, test, tables, work, part, lines, lines < known, size, low, count):
+                    slid += 1
+                behind, size, lines, low = last, size + count, lines + 1, low + count
             if size == part.capacity or (size and not more):
+                if slid < max(lines, known):
+                    add_up(tables, part, size)
                 weigh(loops, tables, work, stale, left)
-                scale = _sort(part, size)
-                _accumulate(tables, part, size)
-                _pair(loops, test, tables, work, part, size, scale)
-                stale, size, lines = left, 0, 0
+                _pair(loops, test, tables, work, part, bundles, size)
+                stale, known, size, lines, slid = left, lines, 0, 0, 0
 
 
 @inlined
-def _collect(
+def _pair(
     loops: Loops,
     test: Filter,
     tables: Tables,
     work: Work,
     part: RightPart,
-    factors: int,
+    bundles: Bundles,
     size: int,
-    line: int,
-    low: int,
-    count: int,
 ) -> None:
-    """Append `count` points of the innermost line."""
-    last, primes = loops.depth - 1, tables.primes
-    for i in range(count):
-        part.found[size + i] = excess_at(loops, test, last, low + i) if test.active else 0
-        part.line[size + i] = line
-    for lane in range(0, primes, LANES):
-        modulus, outer = modulus_at(tables, lane), load(work.products, last * primes + lane)
-        for i in range(count):
-            weight = product_at(tables, work, factors, low + i, lane, modulus)
-            if last > part.right:
-                weight = multiply(weight, outer, modulus)
-            store(part.weights, (size + i) * primes + lane, weight)
-
-
-@inlined
-def _sort(part: RightPart, size: int) -> int:
-    """Sort into at most 2·size buckets of width 2^scale, then each by Shell's method."""
-    least = most = part.found[0]
-    for i in range(1, size):
-        least, most = min(least, part.found[i]), max(most, part.found[i])
-    scale = 0
-    for bit in range(5, -1, -1):
-        if (most - least) >> (scale + (1 << bit) - 1) >= 2 * size:
-            scale += 1 << bit
-    buckets = ((most - least) >> scale) + 1
-    for bucket in range(buckets + 2):
-        part.buckets[bucket] = 0
-    fullest = 0
-    for i in range(size):
-        bucket = ((part.found[i] - least) >> scale) + 2
-        part.buckets[bucket] += 1
-        fullest = max(fullest, part.buckets[bucket])
-    for bucket in range(2, buckets + 2):
-        part.buckets[bucket] += part.buckets[bucket - 1]
-    for i in range(size):
-        bucket = ((part.found[i] - least) >> scale) + 1
-        place = part.buckets[bucket]
-        part.excess[place], part.order[place] = part.found[i], i
-        part.buckets[bucket] = place + 1
-    gap = 1
-    while 9 * gap < fullest:
-        gap = 3 * gap + 1
-    while gap:
-        for i in range(gap, size):
-            key, index, place = part.excess[i], part.order[i], i
-            while place >= gap and part.excess[place - gap] > key:
-                part.excess[place], part.order[place] = (
-                    part.excess[place - gap],
-                    part.order[place - gap],
-                )
-                place -= gap
-            part.excess[place], part.order[place] = key, index
-        gap //= 3
-    return scale
-
-
-@inlined
-def _accumulate(tables: Tables, part: RightPart, size: int) -> None:
-    primes = tables.primes
-    for lane in range(0, primes, LANES):
-        modulus, total = modulus_at(tables, lane), every(0.0)
-        for i in range(size):
-            total = add(total, load(part.weights, part.order[i] * primes + lane))
-            settled = reduce(total, modulus)
-            store(part.running, (i + 1) * primes + lane, settled)
-            if i & 7 == 7:
-                total = settled
-
-
-@inlined
-def _rank(part: RightPart, size: int, scale: int, budget: int) -> int:
-    """Count the points of R whose excess is at most `budget`."""
-    if budget < part.excess[0]:
-        return 0
-    if budget >= part.excess[size - 1]:
-        return size
-    bucket = (budget - part.excess[0]) >> scale
-    low, high = part.buckets[bucket], part.buckets[bucket + 1]
-    while high - low > 1:
-        middle = (low + high) >> 1
-        within = part.excess[middle] <= budget
-        low, high = (middle if within else low), (high if within else middle)
-    return low + (part.excess[low] <= budget)
-
-
-@inlined
-def _pair(
-    loops: Loops, test: Filter, tables: Tables, work: Work, part: RightPart, size: int, scale: int
-) -> None:
-    """Pair every point of L with the sorted points of R."""
-    loop, fresh, stale = part.right - 1, True, part.left
+    """Pair every point of L with the points of R, which are sorted when first a line needs it."""
+    loop, fresh, stale, scale = part.right - 1, True, part.left, -1
     subset = first_subset(work, loops.t[1])
+    least, most = extremes(part.found, size)
     while not work.stop[0]:
         moved = advance(loops, test, part.left, loop, fresh)
         if moved < 0:
             return
         fresh, stale = False, min(stale, moved)
         low, high = limits(loops, loop)
+        # Running totals that serve a single stretch can be dropped, so all vectors share one place.
+        alone = loop == part.left and high - low < STRETCH
         while low <= high:
             weigh(loops, tables, work, stale, loop)
-            stale, count, inside = loop, min(high + 1 - low, STRETCH), 0
-            for i in range(count):
-                rank = size
-                if test.active:
-                    own = excess_at(loops, test, loop, low + i)
-                    rank = _rank(part, size, scale, test.a_up_to - own)
-                    if rank < size and part.excess[rank] + own <= test.b_above:
-                        loops.t[loop] = low + i
-                        _record_undecided(loops, work, part, rank, size, test.b_above - own)
-                part.ranks[i] = rank
-                inside += rank
+            stale, count = loop, min(high + 1 - low, STRETCH)
+            lowest, highest = _excesses(loops, test, part, low, count)
+            inside = count * size if highest + most <= test.a_up_to or not test.active else 0
+            cuts, terms = (0, 0, 0, 0), 0
+            if not inside and lowest + least <= test.b_above:
+                if scale < 0:
+                    scale, terms = sort(part, size, least, most), size
+                inside, cuts, needed = _rank(loops, test, work, part, size, scale, low, count)
+                terms = needed if alone else terms
             add_points(work, subset, count * size - inside)
             add_points(work, subset + 1, inside)
-            _add_pairs(loops, tables, work, part, subset, low, count, size, inside)
+            factors = locate_bundles(loops, tables, work, bundles, loop, low, count)
+            # Each stretch starts on the vector that the last ended on, which is still in the cache.
+            part.first_lane[0] = tables.primes - LANES - part.first_lane[0]
+            for step in range(0, tables.primes, LANES):
+                lane = abs(part.first_lane[0] - step)
+                modulus, start = modulus_at(tables, lane), 0 if alone else lane * (size + 8)
+                if terms:
+                    accumulate(tables, part, terms, lane, start)
+                one, other = _two_factors(work, part, bundles, factors, low, count, lane, modulus)
+                outer = load(work.products, loop * tables.primes + lane)
+                total = load(part.total, lane)
+                if 0 < inside < count * size:
+                    in_a, in_b = _sides(part, one, other, cuts, count, start, total, modulus)
+                    add_weight(tables, work, subset + 1, lane, outer, in_a, modulus)
+                    add_weight(tables, work, subset, lane, outer, in_b, modulus)
+                else:
+                    own = residue_of(_dot(sum_for(count), one, other, 0, count), modulus)
+                    whole = multiply(own, total, modulus)
+                    add_weight(tables, work, subset + (inside > 0), lane, outer, whole, modulus)
             low += count
 
 
 @inlined
-def _add_pairs(
-    loops: Loops,
-    tables: Tables,
-    work: Work,
-    part: RightPart,
-    subset: int,
-    low: int,
-    count: int,
-    size: int,
-    inside: int,
-) -> None:
-    """Add the weights of a ranked stretch of a left line. B is what A leaves of the whole."""
-    loop, primes = part.right - 1, tables.primes
-    factors, cut = locate_factors(loops, tables, work, loop), 0 < inside < count * size
-    for lane in range(0, primes, LANES):
-        modulus, own, in_a = modulus_at(tables, lane), every(0.0), every(0.0)
+def _excesses(loops: Loops, test: Filter, part: RightPart, low: int, count: int) -> tuple[int, int]:
+    """Write the excess of each point of a stretch in `ranks`. Return the least and the greatest."""
+    if not test.active:
+        return 0, 0
+    loop = part.right - 1
+    row = loop * loops.forms
+    for i in range(count):
+        part.ranks[i] = loops.excess[loop]
+    for form in range(row + loops.first[loop], row + loops.factors_end[loop]):
+        step = loops.step[form]
+        value = loops.at[form] + low * step
         for i in range(count):
-            weight = product_at(tables, work, factors, low + i, lane, modulus)
-            own = add(own, weight)
-            if cut:
-                partners = load(part.running, part.ranks[i] * primes + lane)
-                in_a = add(in_a, multiply(weight, partners, modulus))
-            if i & 7 == 7:
-                own, in_a = reduce(own, modulus), reduce(in_a, modulus)
-        outer = load(work.products, loop * primes + lane)
-        whole = multiply(reduce(own, modulus), load(part.running, size * primes + lane), modulus)
-        if cut:
-            in_a = reduce(in_a, modulus)
-            add_weight(tables, work, subset + 1, lane, outer, in_a, modulus)
-            add_weight(tables, work, subset, lane, outer, subtract(whole, in_a), modulus)
-        else:
-            add_weight(tables, work, subset + (inside > 0), lane, outer, whole, modulus)
+            part.ranks[i] += test.table[value + i * step]
+    return extremes(part.ranks, count)
 
 
 @inlined
-def _record_undecided(
-    loops: Loops, work: Work, part: RightPart, rank: int, size: int, most: int
-) -> None:
-    """Record the pairs from `rank` on, counted in B, that may be in A."""
-    width = loops.depth - part.right
-    while rank < size and part.excess[rank] <= most:
-        record, index = record_undecided(loops, work), part.order[rank]
-        if record:
-            for k in range(width):
-                work.undecided[record + part.right + k] = part.lines[part.line[index] * width + k]
-            work.undecided[record + loops.depth - 1] += index
-        rank += 1
+def _rank(
+    loops: Loops,
+    test: Filter,
+    work: Work,
+    part: RightPart,
+    size: int,
+    scale: int,
+    low: int,
+    count: int,
+) -> tuple[int, _Cuts, int]:
+    """Turn each excess in `ranks` into a rank: the number of points of R that it pairs with in A.
+
+    Return their sum, the cuts, and the highest rank outside the run from b up to c.
+    """
+    inside = needed = a = b = c = d = 0
+    for i in range(count):
+        own = part.ranks[i]
+        rank = part.ranks[i] = rank_of(part, size, scale, test.a_up_to - own)
+        if rank < size and part.excess[rank] + own <= test.b_above:
+            loops.t[part.right - 1] = low + i
+            record_pairs(loops, work, part, rank, size, test.b_above - own)
+        if rank:
+            if not inside:
+                a = b = c = i
+            if rank == size and (b == c or c == i):
+                b, c = i if b == c else b, i + 1
+            else:
+                needed = max(needed, rank)
+            inside, d = inside + rank, i + 1
+    return inside, (a, b, c, d), needed
+
+
+@inlined
+def _two_factors(
+    work: Work,
+    part: RightPart,
+    bundles: Bundles,
+    factors: int,
+    low: int,
+    count: int,
+    lane: int,
+    modulus: Modulus,
+) -> tuple[_Factor, _Factor]:
+    """Multiply out all but the last factor of a stretch of the located line."""
+    offsets, row = work.offsets, lane * bundles.size
+    one = bundles.rows, row + offsets[0] + low * offsets[1], offsets[1]
+    other = bundles.rows, row + offsets[2] + low * offsets[3], offsets[3]
+    for j in range(4, 2 * factors, 2):
+        for i in range(count):
+            store(part.stretch, i * LANES, multiply(_at(one, i), _at(other, i), modulus))
+        one = part.stretch, 0, LANES
+        other = bundles.rows, row + offsets[j] + low * offsets[j + 1], offsets[j + 1]
+    return one, other
+
+
+@inlined
+def _sides(
+    part: RightPart,
+    one: _Factor,
+    other: _Factor,
+    cuts: _Cuts,
+    count: int,
+    running: int,
+    total: Lanes,
+    modulus: Modulus,
+) -> tuple[Lanes, Lanes]:
+    """Return the weights of a ranked stretch's pairs in A and in B, the second within 1.2p."""
+    a, b, c, d = cuts
+    rest, paired = sum_for(count - (c - b)), sum_for(b - a + d - c)
+    for end in range(2):
+        rest = _dot(rest, one, other, d if end else 0, count if end else a)
+        start, stop = (c, d) if end else (a, b)
+        for i in range(start, stop):
+            weight = multiply(_at(one, i), _at(other, i), modulus)
+            store(part.stretch, i * LANES, weight)
+            rest = plus_residue(rest, weight)
+        for i in range(start, stop):
+            partners = load(part.running, running + part.ranks[i] * LANES)
+            paired = plus_product(paired, load(part.stretch, i * LANES), partners)
+    full = residue_of(_dot(sum_for(c - b), one, other, b, c), modulus)
+    in_a = residue_of(paired, modulus)
+    in_b = subtract(multiply(residue_of(rest, modulus), total, modulus), in_a)
+    return muladd(full, total, in_a, modulus), in_b
+
+
+@inlined
+def _at(factor: _Factor, i: int) -> Lanes:
+    return load(factor[0], factor[1] + i * factor[2])
+
+
+@inlined
+def _dot(total: Sum, one: _Factor, other: _Factor, start: int, stop: int) -> Sum:
+    for i in range(start, stop):
+        total = plus_product(total, _at(one, i), _at(other, i))
+    return total

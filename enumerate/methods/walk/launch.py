@@ -6,15 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from maxgent.enumerate.methods.walk.bundles import bundles_for
 from maxgent.enumerate.methods.walk.chunks import chunks_for
 from maxgent.enumerate.methods.walk.filter import tabulated_filter
-from maxgent.enumerate.methods.walk.join_kernel import STRETCH, RightPart, count_join
+from maxgent.enumerate.methods.walk.join_kernel import count_join
 from maxgent.enumerate.methods.walk.line_kernel import count_lines
 from maxgent.enumerate.methods.walk.native import aligned, as_arrays
 from maxgent.enumerate.methods.walk.nest import Nest
 from maxgent.enumerate.methods.walk.products import LIMB_BITS, Work
 from maxgent.enumerate.methods.walk.residues import Residues
-from maxgent.enumerate.methods.walk.steps import LANES
+from maxgent.enumerate.methods.walk.right_side import right_part
 from maxgent.enumerate.query import Query
 from maxgent.exact.lattice import Vector
 
@@ -57,7 +58,9 @@ class Launcher:
         if getattr(_kept, "owner", None) is not self:
             _kept.owner, _kept.batch, _kept.tables = self, None, None
             _kept.scratch = (
-                self._right_part() if nest.order.right else chunks_for(nest.loops(), width)
+                right_part(nest.order, width, _RIGHT_BYTES)
+                if nest.order.right
+                else chunks_for(nest.loops(), width)
             )
         if _kept.batch != batch:
             _kept.tables, _kept.batch = self._residues.tables(batch, _kept.tables), batch
@@ -74,7 +77,7 @@ class Launcher:
             work = Work(*slots, products, sums, limbs, offsets, undecided, capacity, self._stop)
             given = as_arrays(flat), as_arrays(self._test), _kept.tables, work, _kept.scratch
             if nest.order.right:
-                count_join(*given)
+                count_join(*given, bundles_for(nest, _kept.tables))
             else:
                 count_lines(*given, -1 if unit is None else unit)
             if batch or undecided[0] <= capacity:
@@ -86,25 +89,6 @@ class Launcher:
         points = [low + (high << LIMB_BITS) for low, high in limbs.reshape(subsets, 2).tolist()]
         coordinates = undecided[1:].reshape(capacity, depth)[: undecided[0]].tolist()
         return TaskSums(points, residues, [nest.point(t) for t in coordinates])
-
-    def _right_part(self) -> RightPart:
-        order, width = self._nest.order, self._residues.width
-        levels = self._nest.depth - order.right
-        size = _RIGHT_BYTES // (8 * (2 * max(width, LANES) + levels + 6))
-        return RightPart(
-            left=order.left,
-            right=order.right,
-            capacity=size,
-            found=_integers(size),
-            line=_integers(size),
-            lines=_integers(size * levels),
-            weights=aligned(size * width),
-            order=_integers(size),
-            excess=_integers(size),
-            running=aligned((size + 1) * width),
-            buckets=_integers(2 * size + 2),
-            ranks=_integers(STRETCH),
-        )
 
 
 def _integers(count: int) -> NDArray[np.int64]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress
 
 from flint import fmpz_mat
 
@@ -42,6 +42,32 @@ class Order:
         """The variable that the innermost loop raises by 1, if it moves no other."""
         line = self.vectors[-1]
         return line.index(1) if sum(map(abs, line)) == sum(line) == 1 else None
+
+    def moves(self, loop: int) -> Vector:
+        """Return the change in each factor, ν₁ … νₘ and n, for one step of a loop."""
+        return (*self.vectors[loop], sum(self.vectors[loop]))
+
+    @property
+    def steady(self) -> int:
+        """In a join, the first shared loop from which on none moves a factor of the right side."""
+        right = map(self.moves, range(self.right, len(self.vectors)))
+        moved = [any(steps) for steps in zip(*right, strict=True)]
+        loop = self.left
+        while loop > 1 and not any(compress(self.moves(loop - 1), moved)):
+            loop -= 1
+        return loop
+
+    @property
+    def bundles(self) -> list[list[int]]:
+        """In a join, the left line's factors as bundles; none unless that saves products."""
+        line, outer = self.moves(self.right - 1), self.moves(self.right - 2)
+        found: dict[int, list[int]] = {}
+        for j in sorted(compress(range(len(line)), line), key=lambda j: abs(line[j])):
+            shift, rest = divmod(outer[j], line[j])
+            if rest or (shift not in found and abs(line[j]) > 1):
+                return []
+            found.setdefault(shift, []).append(j)
+        return list(found.values()) if max(2, len(found)) < sum(map(bool, line)) else []
 
 
 class Nest:

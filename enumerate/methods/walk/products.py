@@ -53,15 +53,17 @@ def modulus_at(tables: Tables, lane: int) -> Modulus:
 @inlined
 def weigh(loops: Loops, tables: Tables, work: Work, top: int, bottom: int) -> None:
     """Bring `products` up to date after loops `top` up to `bottom` have moved."""
-    primes = tables.primes
+    primes, products = tables.primes, work.products
     for loop in range(top, bottom):
-        row = (loop + 1) * loops.forms
-        for lane in range(0, primes, LANES):
-            modulus, product = modulus_at(tables, lane), load(work.products, loop * primes + lane)
-            for form in range(loops.first[loop], loops.factors_end[loop]):
-                index = (loops.at[row + form] + tables.shift[form]) * primes + lane
-                product = multiply(product, load(tables.rows, index), modulus)
-            store(work.products, (loop + 1) * primes + lane, product)
+        source, target = loop * primes, (loop + 1) * primes
+        for form in range(loops.first[loop], loops.factors_end[loop]):
+            index = (loops.at[(loop + 1) * loops.forms + form] + tables.shift[form]) * primes
+            for lane in range(0, primes, LANES):
+                before, weight = load(products, source + lane), load(tables.rows, index + lane)
+                store(products, target + lane, multiply(before, weight, modulus_at(tables, lane)))
+            source = target
+        for lane in range(0, primes if source < target else 0, LANES):
+            store(products, target + lane, load(products, source + lane))
 
 
 @inlined

@@ -46,6 +46,12 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def rolled(function: Function) -> Function:
+    """Have no loop of a kernel unrolled: for short loops, and bodies that fill the registers."""
+    vars(function)["rolled"] = True
+    return function
+
+
 def twin(function: Callable[..., Any], other: Callable[..., Any], first: type = object) -> None:
     """Let kernels call `other` for `function`: always, or if the first argument is `complex`."""
     vars(function)[f"{first.__name__}_twin"] = other
@@ -109,7 +115,8 @@ def _load(function: Callable[..., Any], kinds: calls.Kinds, allocates: bool) -> 
             # Ctrl-C in this thread could leave numba half imported, and broken for good.
             (lowering,) = threaded(import_module, [f"{__name__}.lowering"], Control(threads=1))
             result, module = lowering.lowered(function, kinds, allocates, entry.functions)
-            stored = result.encode() + b"\n" + machine.object_code(module)
+            code = machine.object_code(module, unroll=not hasattr(function, "rolled"))
+            stored = result.encode() + b"\n" + code
         finally:
             clock.resume()
         entry.write(stored)

@@ -26,13 +26,15 @@ def description() -> tuple[str, str, str, str]:
     return llvm.get_process_triple(), processor, features, llvmlite.__version__
 
 
-def object_code(module: Any) -> bytes:
+def object_code(module: Any, *, unroll: bool = True) -> bytes:
     """Optimise a whole kernel. No flag lets LLVM reorder or fuse operations on floats."""
     target = _target()
     for symbol in (*module.functions, *module.global_variables):
         if not symbol.is_declaration and symbol.name != ENTRY:
             symbol.linkage = "internal"
-    builder = llvm.create_pass_builder(target, llvm.create_pipeline_tuning_options(speed_level=3))
+    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
+    tuning.loop_unrolling = unroll
+    builder = llvm.create_pass_builder(target, tuning)
     builder.getModulePassManager().run(module, builder)
     for symbol in (*module.functions, *module.global_variables):
         # Either would be an address that only this process has.
