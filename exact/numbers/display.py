@@ -123,7 +123,7 @@ def _integer(number: int) -> str:
     if size < 10**_LONGEST_INTEGER:
         return str(number)
     first = rounded(size, _KEPT, ROUND_DOWN)
-    head, tail = "".join(map(str, first.as_tuple().digits)), int(size % 10**_KEPT)
+    head, tail = "".join(map(str, first.as_tuple().digits)), int(gmpy2.f_mod(size, 10**_KEPT))
     return f"{'-' * (number < 0)}{head}…{tail:0{_KEPT}} ({first.adjusted() + 1} digits)"
 
 

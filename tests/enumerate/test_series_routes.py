@@ -19,8 +19,10 @@ from maxgent.enumerate.methods.series import elimination, laurent, trees, words
 from maxgent.enumerate.methods.series.job import Job
 from maxgent.enumerate.methods.series.margins import by_margins
 from maxgent.enumerate.methods.series.nodes import Builder
+from maxgent.enumerate.methods.series.partial_fractions import by_partial_fractions
 from maxgent.enumerate.methods.series.routes import routes
 from maxgent.enumerate.methods.series.system import system_of
+from maxgent.enumerate.methods.series.words import by_power
 from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.problem import Problem
@@ -69,6 +71,7 @@ def test_every_route_matches_brute_force(region):
         ("streams", region([4, 9, 3], ((-2, 1, 5), 3, 8), lower=(1, 0, 1), n=(4, 9))),
         ("paths", region([9, 2, 5], ((2, 3, 1), None, 17), ((1, 0, 3), 4, 15))),
         ("rational function", dice(5, 19)),
+        ("partial fractions", region([4, 9, 3, 9], ((-2, 1, 5, 1), 3, 8), lower=(1, 0, 1, 0))),
         ("rational function", region([4, 9, 3], ((-2, 1, 5), 3, 8), lower=(1, 0, 1), n=(4, 9))),
         ("margins", replace(table([4, 5], [3, 3, 3]), n1=9, n2=9)),
         ("factors", table([4, 5], [3, 3, 3])),
@@ -167,3 +170,34 @@ def test_bounds_that_follow_from_one_bound_add_no_stream():
     text = "a + b + c + d + e + f = 100; a + 2b + 3c + 4d + 5e + 6f = 450; f <= 30"
     tight = tightened(region_of(Problem.from_text(text), 0))
     assert words._words(Job(tight, weighted=True, by_sum=False)).edges == [(5, 30)]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.integers(-4, 7), min_size=2, max_size=6),
+    st.integers(-30, 60),
+    st.sampled_from([0, 3, 40, 400]),
+    st.integers(0, 12),
+)
+def test_one_row_by_sum_matches_growing_every_word(coefficients, low, span, n1):
+    m, n2 = len(coefficients), 30
+    narrow = tightened(region([n2] * m, (tuple(coefficients), low, low + span), n=(n1, n2)))
+    words, points = {0: Counter({0: 1})}, {n: Counter({0: n == 0}) for n in range(n2 + 1)}
+    for n in range(1, n2 + 1):
+        words[n] = Counter()
+        for a, (r, count) in product(coefficients, words[n - 1].items()):
+            words[n][r + a] += count
+    for a, n in product(coefficients, range(1, n2 + 1)):
+        points[n].update({r + a: count for r, count in points[n - 1].items()})
+    for weighted, table_of in ((True, words), (False, points)) if narrow else ():
+        job = Job(narrow, weighted, by_sum=True)
+        inside = (
+            (n, count)
+            for n in range(n1, n2 + 1)
+            for r, count in table_of[n].items()
+            if low <= r <= low + span
+        )
+        route = (by_power if weighted else by_partial_fractions)(job)
+        event(f"{weighted=}, route={bool(route)}")
+        assert route or weighted
+        assert not route or added(job, route.run(WATCH)) == added(job, inside)

@@ -8,6 +8,7 @@ from maxgent.enumerate.methods.series.elimination import by_elimination
 from maxgent.enumerate.methods.series.factors import by_factors
 from maxgent.enumerate.methods.series.job import Job, Route
 from maxgent.enumerate.methods.series.margins import by_margins
+from maxgent.enumerate.methods.series.partial_fractions import by_partial_fractions
 from maxgent.enumerate.methods.series.paths import by_paths
 from maxgent.enumerate.methods.series.pins import by_pins
 from maxgent.enumerate.methods.series.rational import by_rational_function
@@ -27,7 +28,15 @@ def routes(job: Job, enough: Callable[[Route], bool] = lambda _: False) -> Itera
         yield pinned
         return
     factors = partial(by_factors, plan=cheapest_route)
-    special = by_rational_function, by_power, by_paths, by_streams, by_margins, factors
+    special = (
+        by_rational_function,
+        by_partial_fractions,
+        by_power,
+        by_paths,
+        by_streams,
+        by_margins,
+        factors,
+    )
     for plan in (*special, by_elimination):
         if (route := plan(job)) is not None and route.seconds < inf:
             yield route

@@ -5,7 +5,6 @@ the sum of the weights. The coefficient of tʳ in pⁿ counts the words of lengt
 A prior multiplies the weight of each letter.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
@@ -13,7 +12,6 @@ from functools import cached_property, lru_cache, partial
 from math import ceil, floor, gcd, prod
 
 from flint import fmpz_poly
-from gmpy2 import divexact, mpz
 
 from maxgent.enumerate.geometry.region import Band
 from maxgent.enumerate.methods.series.job import Job, Route, size, within_memory
@@ -24,6 +22,7 @@ from maxgent.enumerate.methods.series.laurent import (
     storage_bytes,
     total,
 )
+from maxgent.enumerate.methods.series.powers import PartialSum
 from maxgent.enumerate.methods.series.ranges import Edge, needed_edges
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.entropy import realizations
@@ -115,29 +114,26 @@ def by_power(job: Job) -> Route | None:
         return None
     n1, n2 = job.region.n1, job.region.n2
     top, bits = max(words.exponents), size(n2) * job.letter_bits
-    steps = size(n2 - n1 + 1) * size(min(n2 * top, max(words.band(n)[1] for n in (n1, n2))) + 5)
-    seconds = steps * (1 + len(set(words.exponents))) * (2e-7 + bits * 2e-11)
-    return Route(
-        "power", within_memory(seconds, size(top) * (50 + bits / 8) + bits), partial(_powers, words)
-    )
+    place = size(min(n2 * top, max(words.band(n)[1] for n in (n1, n2))) + 1)
+    ends = 1 + any(words.band(n)[0] > 0 for n in (n1, n2))
+    moves = ends * min(place, 3 * size(top) + size(abs(words.base) // words.unit))
+    steps = place + (size(n2 - n1 + 1) - 1) * moves
+    seconds = size(n2 - n1 + 1) * 5e-6 + steps * (1 + len(set(words.exponents))) * (3e-7 + bits * 2e-11)
+    memory = 3 * size(top) * (50 + bits / 8) + bits
+    return Route("power", within_memory(seconds, memory), partial(_powers, words))
 
 
 def _powers(words: _Words, stopwatch: Stopwatch) -> Iterator[tuple[int, int]]:
-    """Use J. C. P. Miller's recurrence: q = pⁿ has p·q′ = n·p′·q, which gives each qₖ in turn."""
-    p, top = words.job.letters(words.exponents), max(words.exponents)
-    constant = p.pop(0)
-    for n in range(words.job.region.n1, words.job.region.n2 + 1):
+    """Follow both ends of the band from each power to the next."""
+    region = words.job.region
+    below = PartialSum(words.job.letters(words.exponents), region.n1, stopwatch)
+    below.up_to(region.n1, words.band(region.n1)[0] - 1)
+    through = below.copy()
+    for n in range(region.n1, region.n2 + 1):
         stopwatch.tick()
         low, high = words.band(n)
-        recent = deque([mpz(constant) ** n], maxlen=top + 1)
-        found = recent[-1] if low <= 0 <= high else 0
-        for k in range(1, min(high, n * top) + 1):
-            stopwatch.tick()
-            rest = sum(c * (e * (n + 1) - k) * recent[-e] for e, c in p.items() if e <= k)
-            recent.append(divexact(rest, k * constant))
-            if k >= low:
-                found += recent[-1]
-        yield n, int(found)
+        if low <= high:
+            yield n, int(through.up_to(n, high) - below.up_to(n, low - 1))
 
 
 def by_streams(job: Job) -> Route | None:
