@@ -118,7 +118,9 @@ def by_power(job: Job) -> Route | None:
     ends = 1 + any(words.band(n)[0] > 0 for n in (n1, n2))
     moves = ends * min(place, 3 * size(top) + size(abs(words.base) // words.unit))
     steps = place + (size(n2 - n1 + 1) - 1) * moves
-    seconds = size(n2 - n1 + 1) * 5e-6 + steps * (1 + len(set(words.exponents))) * (3e-7 + bits * 2e-11)
+    seconds = size(n2 - n1 + 1) * 5e-6 + steps * (1 + len(set(words.exponents))) * (
+        3e-7 + bits * 2e-11
+    )
     memory = 3 * size(top) * (50 + bits / 8) + bits
     return Route("power", within_memory(seconds, memory), partial(_powers, words))
 
