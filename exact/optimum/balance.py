@@ -2,14 +2,17 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from flint import arb, ctx
 
 from maxgent.exact.numbers.balls import ball
 from maxgent.exact.numbers.fixed import fixed_point
 from maxgent.exact.numbers.linear import cleared, primitive
-from maxgent.exact.optimum.face import Face
 from maxgent.exact.optimum.partition import even_split, imbalance, least_imbalance
+
+if TYPE_CHECKING:
+    from maxgent.exact.optimum.solution import Solution
 
 
 @dataclass(frozen=True)
@@ -23,11 +26,11 @@ class Balance:
     """Whether every split was accounted for, so that more precision narrows the ball."""
 
 
-def balance(face: Face) -> Balance:
+def balance(solution: "Solution") -> Balance:
     """Enclose β* at the working precision."""
-    bits, chi = ctx.prec, face.point().chi
+    bits, chi = ctx.prec, solution.chi()
     m = len(chi)
-    if (y := face.rational_point()) is not None:
+    if len(y := [entry for entry in solution.entries() if entry is not None]) == m:
         weights = primitive(cleared(y)[0])
         if (least := least_imbalance(weights)) is not None:
             return _exactly(Fraction(least, sum(weights)))
@@ -35,10 +38,10 @@ def balance(face: Face) -> Balance:
     if 2 * chi[largest] > 1:
         return Balance(bits, sum(chi[:largest] + chi[largest + 1 :], arb(0)))
     # Each weight is within 1 of χ·2^bits, so each signed sum is within m.
-    weights = fixed_point(lambda: face.point().chi, bits)
+    weights = fixed_point(solution.chi, bits)
     least, signs = even_split(weights)
     found = imbalance(weights, signs)
-    if found <= m and face.value([*signs, 0]) == 0:
+    if found <= m and solution.value([*signs, 0]) == 0:
         return _exactly(Fraction(0))
     lower, upper = (Fraction((1 << bits) - d, 2 << bits) for d in (found + m, max(least - m, 0)))
     return Balance(bits, ball(lower).union(ball(upper)), tight=found - least <= 2 * m)

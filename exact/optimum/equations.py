@@ -1,12 +1,12 @@
 """The equations Ay = b on some rows, with χ = q·exp(−λA) as in (2.4), in balls."""
 
 from collections.abc import Sequence
-from operator import mul
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from maxgent.exact.numbers.linear import column
 from maxgent.exact.optimum.hull import Hull, largest_first
+from maxgent.exact.optimum.matrices import matrix_of
 from maxgent.exact.optimum.system import System
 
 
@@ -32,16 +32,14 @@ class Equations:
     def __init__(
         self, system: System, rows: Sequence[int], pivoting: Pivoting | None = None
     ) -> None:
-        self.rows, self.pivoting, self._m = list(rows), pivoting, system.m
-        self._system = system
+        self.rows, self.pivoting, self._system = list(rows), pivoting, system
         if pivoting is None:
-            forms = [system.balls()[i] for i in rows]
+            forms = [*map(system.balls().__getitem__, rows)]
         else:
-            forms = (arb_mat(pivoting.hull.rows) / pivoting.hull.denominator).tolist()
-        self._lines = [form[:-1] for form in forms]
-        self.bounds = [-form[-1] for form in forms]
-        self._matrix = arb_mat(len(rows), self._m, [a for line in self._lines for a in line])
-        self._transpose = self._matrix.transpose()
+            lines = (arb_mat(pivoting.hull.rows) / pivoting.hull.denominator).tolist()
+            forms = [{j: a for j, a in enumerate(line) if not a.is_zero()} for line in lines]
+        self.bounds = [-form.get(system.m, arb(0)) for form in forms]
+        self._matrix = matrix_of(forms, system.m)
 
     def to_given(self, multipliers: Sequence[arb]) -> list[arb]:
         """Return the multipliers of the given rows that have the same λA."""
@@ -57,7 +55,7 @@ class Equations:
 
     def combination(self, weights: Sequence[arb]) -> list[arb]:
         """Return weights · A."""
-        return list((self._transpose * column(weights)).entries())
+        return self._matrix.combination(weights)
 
     def chi(self, multipliers: Sequence[arb]) -> list[arb]:
         """Return q·exp(−λA)."""
@@ -65,9 +63,8 @@ class Equations:
 
     def times(self, vector: Sequence[arb]) -> list[arb]:
         """Return A · vector."""
-        return list((self._matrix * column(vector)).entries())
+        return self._matrix.times(vector)
 
     def curvature(self, chi: Sequence[arb]) -> arb_mat:
         """Return A diag(χ) Aᵀ, which is minus the derivative of Aχ by λ."""
-        weighted = [entry for line in self._lines for entry in map(mul, line, chi)]
-        return arb_mat(len(self.rows), self._m, weighted) * self._transpose
+        return self._matrix.gram(chi)

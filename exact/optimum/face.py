@@ -7,6 +7,7 @@ by shrinking a hull that is proved to contain the maximum, until the form is con
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from operator import mul
 
 from flint import arb
@@ -70,15 +71,11 @@ class Face(Root):
         values = {j: self.value(unit_form(j, m)) for j in sorted(set(twins))}
         return [values[j] for j in twins]
 
-    def rational_point(self) -> list[Fraction] | None:
-        """Return y if all of it is proved rational."""
-        known = [entry for entry in self.entries if entry is not None]
-        return known if len(known) == len(self.entries) else None
-
     def objective(self) -> arb:
         """Enclose G(y) + y·ln q, which is λ·b by (2.4)."""
-        balls = self._system.balls()
-        return -dot([balls[i][-1] for i in self.rows], self.point().multipliers)
+        balls, m = self._system.balls(), self._system.m
+        constants = [balls[i].get(m, arb(0)) for i in self.rows]
+        return -dot(constants, self.point().multipliers)
 
     def objective_sign(self) -> int:
         """Return the sign of the objective at y."""
@@ -168,8 +165,7 @@ class Face(Root):
         return suggested_rational(self._enclose(form)) is not None
 
     def _enclose(self, form: Form) -> arb:
-        terms = (a * entry for a, entry in zip(form, self.point().y, strict=False) if a)
-        return sum(terms, arb(form[-1]))
+        return sum(map(mul, filter(None, form), compress(self.point().y, form)), arb(form[-1]))
 
     @cached_property
     def _hull(self) -> Hull:

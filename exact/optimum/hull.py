@@ -3,11 +3,15 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import compress
 from math import gcd
 
 from flint import arb, arb_mat, fmpz_mat
 
 from maxgent.exact.numbers.linear import Echelon, Form, column, integer_matrix, unit_form
+
+_FEW = 4
+"""A form with no more pivots is reduced row by row."""
 
 
 def largest_first(values: Sequence[arb]) -> list[int]:
@@ -34,9 +38,14 @@ class Hull:
         place = sorted(range(m + 1), key=columns.__getitem__)
         self.denominator = echelon.denominator
         self.pivots = [columns[k] for k in echelon.pivots]
-        self.rows = integer_matrix([[row[k] for k in place] for row in echelon.rows], m + 1)
+        self._lines = [[int(row[k]) for k in place] for row in echelon.rows]
         self.empty = m in self.pivots
         self.free = sorted(set(self.twins) - set(self.pivots))
+
+    @cached_property
+    def rows(self) -> fmpz_mat:
+        """The forms in reduced echelon form: each has `denominator` at its pivot."""
+        return integer_matrix(self._lines, len(self.order) + 1)
 
     def fold(self, form: Form) -> list[int]:
         """Move each coefficient to its coordinate's twin."""
@@ -48,9 +57,16 @@ class Hull:
     def reduce(self, form: Form) -> list[int]:
         """Return the form in the free coordinates that is `denominator` times `form` here."""
         form = self.fold(form)
-        weights = fmpz_mat(1, len(self.pivots), [form[j] for j in self.pivots])
-        rest = integer_matrix([form], len(form)) * self.denominator - weights * self.rows
-        return [*map(int, rest.entries())]
+        weights = [form[j] for j in self.pivots]
+        if sum(map(bool, weights)) > _FEW:
+            taken = fmpz_mat(1, len(weights), weights) * self.rows
+            return [
+                a * self.denominator - int(b) for a, b in zip(form, taken.entries(), strict=True)
+            ]
+        rest = [a * self.denominator for a in form]
+        for weight, line in compress(zip(weights, self._lines, strict=True), weights):
+            rest = [a - weight * b for a, b in zip(rest, line, strict=True)]
+        return rest
 
     def coordinates(self) -> list[list[int]]:
         """Reduce each coordinate."""

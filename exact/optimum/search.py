@@ -183,14 +183,16 @@ class _ActiveSetSearch:
         """List the rows that sχ breaks by more than a relative `tolerance`, worst first."""
         rows, point = self._inequalities, [*chi, (-self._log_sum).exp()]
         if pivoting := equations.pivoting:
-            forms = {i: [*map(arb, pivoting.hull.reduce(self._system.forms[i]))] for i in rows.rows}
+            reduced = {i: pivoting.hull.reduce(self._system.forms[i]) for i in rows.rows}
+            forms = {i: {j: arb(a) for j, a in enumerate(f) if a} for i, f in reduced.items()}
         else:
             triples = zip(rows.rows, rows.times(chi), self._targets(rows), strict=True)
             forms = {i: self._system.balls()[i] for i, left, right in triples if left > right}
+        terms = {i: [a * point[j] for j, a in form.items()] for i, form in forms.items()}
         excesses = {
-            i: (excess / dot([*map(abs, form)], point)).mid()
-            for i, form in forms.items()
-            if i not in self._active and (excess := dot(form, point)) > 0
+            i: (excess / sum(map(abs, own), arb(0))).mid()
+            for i, own in terms.items()
+            if i not in self._active and (excess := sum(own, arb(0))) > 0
         }
         violated = (i for i, excess in excesses.items() if excess > tolerance)
         return sorted(violated, key=excesses.__getitem__, reverse=True)

@@ -29,6 +29,7 @@ class Solution(ABC):
     prior: Prior
     unit: Fraction
     binding: tuple[int, ...]
+    _balance: Balance | None = None
 
     @abstractmethod
     def y(self) -> list[arb]:
@@ -55,10 +56,6 @@ class Solution(ABC):
         """Enclose the cheapest multipliers."""
 
     @abstractmethod
-    def balance(self) -> Balance:
-        """Enclose β*."""
-
-    @abstractmethod
     def entries(self) -> Sequence[Fraction | None]:
         """Return the entries of y that are proved rational."""
 
@@ -77,6 +74,16 @@ class Solution(ABC):
     @abstractmethod
     def log_sign(self, u: Sequence[int], terms: Sequence[LogTerm]) -> int:
         """Return the sign of Σ u_j ln χ_j plus `terms`."""
+
+    def balance(self) -> Balance:
+        """Enclose β*. The tightest ball so far is kept."""
+        with precision(max(FIRST_BITS, ctx.prec)):
+            known = self._balance
+            if known is not None and known.exact is not None:
+                return Balance(ctx.prec, ball(known.exact), known.exact)
+            if known is None or (known.tight and known.bits < ctx.prec):
+                known = self._balance = balance(self)
+            return known
 
     def follows_prior(self) -> bool:
         """Tell whether y is a multiple of q."""
@@ -136,7 +143,7 @@ class RationalSolution(Solution):
         """Enclose β*."""
         if len(self._y) < 2:
             return Balance(ctx.prec, arb(0), Fraction(0))
-        return self._certified.balance()
+        return super().balance()
 
     def entries(self) -> list[Fraction]:
         """Return y."""
@@ -169,7 +176,6 @@ class _Certified(Solution):
         self.polytope, self.prior, self.unit = polytope, prior, system.unit
         self.binding = tuple(sorted(self._certificate.binding))
         self._multipliers: Multipliers | None = None
-        self._balance: Balance | None = None
 
     def y(self) -> list[arb]:
         return self._face.point().y
@@ -193,15 +199,6 @@ class _Certified(Solution):
             if self._multipliers is None or self._multipliers.bits < ctx.prec:
                 self._multipliers = least_multipliers(self._certificate, self.polytope.betas)
             return self._multipliers
-
-    def balance(self) -> Balance:
-        with precision(max(FIRST_BITS, ctx.prec)):
-            known = self._balance
-            if known is not None and known.exact is not None:
-                return Balance(ctx.prec, ball(known.exact), known.exact)
-            if known is None or (known.tight and known.bits < ctx.prec):
-                known = self._balance = balance(self._face)
-            return known
 
     def entries(self) -> list[Fraction | None]:
         return self._face.entries

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import compress
 from math import gcd
 
-from flint import arb, arb_mat, ctx
+from flint import arb, ctx
 
 from maxgent.exact.numbers.balls import ball, precision
 from maxgent.exact.numbers.linear import Echelon, cleared, height, integer_matrix, primitive
@@ -34,7 +35,7 @@ class System:
         self.prior = list(prior or [Fraction(1)] * self.m)
         self.prior_height = height(part for q in prior or () for part in q.as_integer_ratio())
         self.equalities = [row.equality for row in rows]
-        self.norms = [max(map(abs, filter(None, row.coefficients))) for row in rows]
+        self.norms = [max(abs(row.coefficients[j]) for j in row.support) for row in rows]
         """What each given row is divided by."""
         left = [primitive(cleared(row.coefficients)[0]) for row in rows]
         triples = zip(rows, left, self.norms, strict=True)
@@ -44,15 +45,15 @@ class System:
         self.forms = [[*a, -b // common] for a, b in zip(left, right, strict=True)]
         self.sizes = [max(map(abs, a)) for a in left]
         self.height = max([self.prior_height, *map(height, self.forms)])
-        self._balls: dict[int, list[list[arb]]] = {}
+        self._balls: dict[int, list[dict[int, arb]]] = {}
 
-    def balls(self) -> list[list[arb]]:
-        """Return the divided forms at the working precision or above."""
+    def balls(self) -> list[dict[int, arb]]:
+        """Return the divided forms at the working precision or above, without their zeros."""
         bits = 1 << ctx.prec.bit_length()
         if bits not in self._balls:
             with precision(bits):
                 self._balls[bits] = [
-                    (arb_mat(integer_matrix([form], self.m + 1)) / size).entries()
+                    {j: arb(form[j]) / size for j in compress(range(self.m + 1), form)}
                     for form, size in zip(self.forms, self.sizes, strict=True)
                 ]
         return self._balls[bits]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 from maxgent.exact import limits
@@ -51,8 +51,8 @@ class Row:
         terms = list(filter(None, self.coefficients))
         return len(terms) == 1 and terms[0] < 0
 
-    @property
-    def support(self) -> list[int]:
+    @cached_property
+    def support(self) -> Sequence[int]:
         """The columns whose coefficient is not 0."""
         return [j for j, a in enumerate(self.coefficients) if a]
 

@@ -5,15 +5,18 @@ from fractions import Fraction
 from itertools import product
 from random import Random
 
+import numpy as np
 import pytest
 from flint import arb
+from hypothesis import given
+from hypothesis import strategies as st
 from mpmath import mp
 from optimum_oracle import check, degenerate_problem
 
 from maxgent.exact.errors import InputError, Undecided
 from maxgent.exact.numbers.balls import ball, precision
 from maxgent.exact.numbers.logarithms import log_sign
-from maxgent.exact.optimum import face, maximize, partition
+from maxgent.exact.optimum import face, matrices, maximize, partition
 from maxgent.exact.optimum.root import Root
 from maxgent.exact.optimum.steps import Imprecise
 from maxgent.exact.optimum.system import Guess, System
@@ -247,3 +250,18 @@ def test_distance_ties_are_in_a():
     balls = maximize(example("balls"))
     assert DistanceSplit(balls, Fraction(1, 4)).in_a((3, 2, 3))
     assert not DistanceSplit(balls, Fraction(1, 4) - hair).in_a((3, 2, 3))
+
+
+@given(st.data())
+def test_sparse_and_dense_products_hold_the_integer_ones(data):
+    width, entries = data.draw(st.integers(1, 6)), st.integers(-3, 3)
+    vectors = st.lists(entries, min_size=width, max_size=width)
+    rows, x = data.draw(st.lists(vectors, min_size=1, max_size=4)), data.draw(vectors)
+    y = [data.draw(entries) for _ in rows]
+    columns = [[(i, arb(row[j])) for i, row in enumerate(rows) if row[j]] for j in range(width)]
+    a = np.array(rows)
+    for kind in matrices.Sparse, matrices.Dense:
+        matrix = kind(columns, len(rows))
+        assert matrix.times([*map(arb, x)]) == (a @ x).tolist()
+        assert matrix.combination([*map(arb, y)]) == (y @ a).tolist()
+        assert matrix.gram([*map(arb, x)]).tolist() == ((a * x) @ a.T).tolist()
