@@ -17,8 +17,11 @@ from hypothesis import strategies as st
 from small_regions import assert_contains, region, regions, table
 
 from maxgent.enumerate import choose
-from maxgent.enumerate.methods.tree import METHOD, grids, leaves, lists, refine, workers
+from maxgent.enumerate.geometry.region import Band
+from maxgent.enumerate.geometry.tolerance import region_of
+from maxgent.enumerate.methods.tree import METHOD, grids, leaves, lists, planned, refine, workers
 from maxgent.enumerate.methods.tree.layout import TooLarge
+from maxgent.enumerate.methods.tree.refine import grown
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.errors import InputError
@@ -27,6 +30,7 @@ from maxgent.exact.problem import Problem
 from maxgent.exact.statistic import SUM, Statistic
 from maxgent.exact.statistic.tails import TAILS
 from maxgent.exact.weight import Multinomial, Unit, indexed
+from maxgent.formats.problems import load
 
 COMPILED = [(workers, "MOST_VECTORISED", -1)]
 ROUTES = {
@@ -364,3 +368,12 @@ def test_auto_goes_on_to_an_exact_method_if_ties_stay_open():
 def test_refusals(changes, cause):
     with pytest.raises(InputError, match=cause):
         METHOD.count(replace(Query(region([3, 3]), digits=6), **changes))
+
+
+def test_the_shape_allows_for_all_values_of_a_slack():
+    """Priced by its variance, a slack looks short, and this tree would have two million states."""
+    region = region_of(load("cities"), 0)
+    unit = tuple(int(name == "v14") for name in region.variables)
+    query = Query(region.cut([Band(unit, 33, 33)]), digits=7, points=False)
+    plan = planned(query, Control())
+    assert grown(query, plan, plan.depth, Control())[0].states < 500_000

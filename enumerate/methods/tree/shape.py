@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
+from operator import sub
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +19,7 @@ from maxgent.enumerate.methods.tree.equations import Equations
 from maxgent.enumerate.methods.tree.layout import Floats
 from maxgent.enumerate.methods.tree.tilt import Tilt
 from maxgent.exact import deadline
+from maxgent.exact.weight import SUM
 
 Members: TypeAlias = tuple[int, ...]
 
@@ -82,6 +84,8 @@ class _Volume(NamedTuple):
     """The log-volume of one standard deviation."""
     kept: float
     """The same, for a distribution that is about even on the values that are kept."""
+    wide: float
+    """As `near`, with a slack or a sum spread so that the ellipsoid holds its kept values."""
 
 
 class Planner:
@@ -99,7 +103,13 @@ class Planner:
         )
         even = np.minimum(widths**2 / 17, (above + 0.5) ** 2 * 0.43 + 0.1)
         near = np.minimum(tilt.variances + 0.02, 20 * even / max(scale.radius_squared, 10))
-        self._variances = np.stack([near, even])
+        wide = near.copy()
+        # A slack falls off only geometrically, and n! even grows, so both keep far more values.
+        for j, unknown in enumerate(equations.unknowns):
+            if unknown.index in (None, SUM):
+                kept = int((tilt.log_factors[j] > -scale.kept_squared / 2).sum())
+                even[j], wide[j] = kept**2 / 12, max(near[j], kept**2 / scale.kept_squared / 4)
+        self._variances = np.stack([near, even, wide])
         self._logs = np.log(self._variances) / 2
         self._twins = [(kind, *self._matrix[:, j]) for j, kind in enumerate(scale.kinds)]
         supports = {frozenset(np.flatnonzero(row).tolist()) for row in equations.matrix}
@@ -198,21 +208,21 @@ class Planner:
         return _points(volume, self._scale.radius_squared) if self._scale.radius_squared else 1
 
     def _kept(self, volume: _Volume) -> float:
-        return _points(volume, 1.3 * self._scale.kept_squared)
+        return _points(volume._replace(near=volume.wide), 1.3 * self._scale.kept_squared)
 
     def _outside(self, members: Members) -> Members:
         inside = set(members)
         return tuple(j for j in self._every if j not in inside)
 
     def _less(self, *sets: Members) -> _Volume:
-        dimension, near, kept = self._fibre(self._every)
+        left = self._fibre(self._every)
         for fibre in map(self._fibre, sets):
-            dimension, near, kept = dimension - fibre[0], near - fibre[1], kept - fibre[2]
-        return _Volume(dimension, near, kept)
+            left = _Volume(*map(sub, left, fibre))
+        return left
 
     def _fibre_of(self, members: Members) -> _Volume:
         if len(members) < 2:
-            return _Volume(0, 0, 0)
+            return _Volume(0, 0, 0, 0)
         chosen = list(members)
         rows = self._matrix[:, chosen]
         rows = rows[rows.any(axis=1)]
