@@ -33,6 +33,8 @@ SHORTEST, LONGEST = 1, 30
 GOOD, WORST = 1.5, 3
 LARGEST_N = 10**5
 ATTEMPTS = 6
+OUT_OF_SIGHT = 300
+"""A method is not run if it has a finite estimate of this many times the best time."""
 
 
 class Lost(BaseException):
@@ -110,10 +112,12 @@ def proposed(job, target, errors):
     return last
 
 
-def race(job, names, seconds):
+def race(job, expected, seconds):
     """Time each method in turn. One that passes the best time so far has lost, and is stopped."""
     runs = {}
-    for name in names:
+    for name in sorted(expected, key=expected.get):
+        if runs and OUT_OF_SIGHT * seconds < expected[name] < math.inf:
+            continue
         runs[name] = apart(timed, job, name, seconds)
         seconds = min(seconds, runs[name].seconds)
         if seconds < SHORTEST:
@@ -127,8 +131,7 @@ def sized(job):
     errors = {}
     for _ in range(ATTEMPTS):
         job, expected = apart(proposed, job, target, errors)
-        names = sorted(expected, key=expected.get)
-        runs = race(job, names, 3 * target)
+        runs = race(job, expected, 3 * target)
         best = min(runs, key=lambda name: runs[name].seconds)
         if SHORTEST <= runs[best].seconds <= LONGEST:
             return job, runs
