@@ -10,20 +10,20 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
-from maxgent.enumerate.runtime.compiler import kernel, lean_kernel, on_compiling, pointers
+from maxgent.enumerate.runtime.compiler import kernel, on_compiling, pointers, zeros
 from maxgent.exact.deadline import clock
 
 KERNELS = """
 import numpy as np
 import sample_constants
-from maxgent.enumerate.runtime.compiler import lean_kernel
+from maxgent.enumerate.runtime.compiler import kernel
 
 TABLE = np.array([1, 0])
 
 def term(value, extra=0):
     return sample_constants.FACTOR * value * TABLE[0] + extra
 
-@lean_kernel
+@kernel
 def total(values):
     result = 0
     for value in values:
@@ -165,19 +165,19 @@ class Pair(NamedTuple):
     place: int
 
 
-@lean_kernel
+@kernel
 def entry_of(pair):
     return pointers(pair).values[pair.place]
 
 
-@lean_kernel
+@kernel
 def corner(table, flag):
     return table[1, 2], not flag, table.shape[0]
 
 
 @kernel
 def last_of_zeros(size):
-    return np.zeros(size)[size - 1]
+    return zeros(size)[size - 1]
 
 
 def test_each_kind_of_argument_has_its_own_code():
@@ -210,10 +210,39 @@ def test_an_integer_that_does_not_fit_is_refused():
 
 def test_an_error_in_a_kernel_is_raised():
     assert last_of_zeros(3) == 0
-    with pytest.raises(MemoryError):
-        last_of_zeros(2**59)
+    for size in (2**59, 2**61, -1):
+        with pytest.raises(MemoryError):
+            last_of_zeros(size)
+
+
+def filled(value):
+    values = zeros((2, 2**16))
+    values[-1, -1] = value
+    return values
+
+
+def sum_of_two(value):
+    first, second = filled(value), filled(1)
+    return first[1, 2**16 - 1] + second[1][-1] + first[0, 0]
+
+
+@kernel
+def many_sums(count):
+    total = 0.0
+    for value in range(count):
+        total += sum_of_two(value)
+    return total
+
+
+def test_arrays_outlive_the_call_that_returns_them_and_are_then_freed():
+    resource = pytest.importorskip("resource")
+    assert many_sums(3) == 6
+    before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    assert many_sums(500) == 500 * 501 / 2
+    kilobyte = 1024 if sys.platform == "darwin" else 1
+    assert resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before < 100_000 * kilobyte
 
 
 def test_a_product_and_a_sum_are_rounded_apart():
     x = 1 + 2.0**-30
-    assert lean_kernel(lambda a, b, c: a * b + c)(x, x, -(x * x)) == 0
+    assert kernel(lambda a, b, c: a * b + c)(x, x, -(x * x)) == 0

@@ -17,7 +17,7 @@ from maxgent.enumerate.methods.enclose.lines import sum_by_lines
 from maxgent.enumerate.methods.enclose.model import expand
 from maxgent.enumerate.methods.enclose.rows import counts_at
 from maxgent.enumerate.methods.enclose.tilt import at_least, at_most, by_multinomial_theorem
-from maxgent.enumerate.runtime.compiler import kernel
+from maxgent.enumerate.runtime.compiler import kernel, zeros
 from maxgent.exact.entropy import x_log_x
 from maxgent.exact.numbers.balls import precision
 
@@ -102,11 +102,11 @@ def tilted_bounds(rows, lo, hi, y):
 def shell_bounds(rows, lo, hi, middle, level, method, axis):
     """Use method 0 (as chosen), 1 (doubling) or 2 (lines). Say if G is monotone on `axis`."""
     model = expand(rows, lo, hi, counts_at(rows, middle))
-    slopes = slopes_of(rows, lo, hi, np.zeros(len(lo)))
+    slopes = slopes_of(rows, lo, hi, zeros(len(lo)))
     if axis >= 0 and max(slopes[0, axis], -slopes[1, axis]) <= 0.001:
         return False, 0.0, 0.0
     if method == 0:
-        lower, upper, _ = below_level(rows, lo, hi, model, level, np.zeros(len(lo)))
+        lower, upper, _ = below_level(rows, lo, hi, model, level, zeros(len(lo)))
     elif method == 1:
         lower, upper = sum_by_doubling(rows, lo, model, slopes, level, axis)
     else:

@@ -4,7 +4,7 @@ from math import inf
 
 import numpy as np
 
-from maxgent.enumerate.methods.enclose.cutting import choose_cut, half_of
+from maxgent.enumerate.methods.enclose.cutting import choose_cut, half_of, loosest
 from maxgent.enumerate.methods.enclose.elementary import log_sum, stirling
 from maxgent.enumerate.methods.enclose.level import ABOVE, ANY, BELOW, below_level, side_of
 from maxgent.enumerate.methods.enclose.model import (
@@ -33,7 +33,7 @@ from maxgent.enumerate.methods.enclose.tilt import (
     by_multinomial_theorem,
     penalized,
 )
-from maxgent.enumerate.runtime.compiler import Floats, Ints, kernel
+from maxgent.enumerate.runtime.compiler import Floats, Ints, copy_of, kernel, zeros
 
 LOWER, UPPER, AXIS, CUT, EFFORT = range(5)
 """What is found on a box: ln of its realizations, where to cut it, and the work that took."""
@@ -91,7 +91,7 @@ def _bound(
     if not shrink(rows, lo, hi):
         return -inf, -inf, SETTLED, 0.0
     m = len(lo)
-    middle, looseness, points = np.empty(m), np.zeros(m), 1.0
+    middle, looseness, points = zeros(m), zeros(m), 1.0
     for k in range(m):
         middle[k] = 0.5 * (lo[k] + hi[k])
         points *= hi[k] - lo[k] + 1.0
@@ -115,7 +115,7 @@ def _bound(
             if _is_empty(rows, m, upper):
                 return -inf, -inf, SETTLED, 0.0
             if inside and upper - lower < 4.0:
-                axis = int(np.argmax(looseness))
+                axis = loosest(looseness, model.width)
                 return lower, upper, axis, lo[axis] + half_of(model.width[axis])
             if not inside:
                 lower = -inf
@@ -146,7 +146,7 @@ def _sum_points(
 ) -> tuple[float, float, bool]:
     """Add up the points one by one, and tell whether floats placed every one of them."""
     m = len(lo)
-    y, logs = lo.copy(), np.empty((2, _FEW_POINTS))
+    y, logs = copy_of(lo), zeros((2, _FEW_POINTS))
     count, decided = 0, True
     while True:
         possible, certain, rest, n = True, True, 0.0, 0.0
@@ -191,7 +191,7 @@ def _near_peak(
 ) -> float:
     """Bound the realizations from below by those of a box around `y` that is inside the region."""
     m = len(lo)
-    centre, first, last = np.empty(m), np.empty(m), np.empty(m)
+    centre, first, last = zeros(m), zeros(m), zeros(m)
     for k in range(m):
         centre[k] = min(hi[k], max(lo[k], np.floor(y[k] + 0.5)))
         curvature = (model.tangent[k] / 3.0) ** 2 + 1e-30

@@ -40,10 +40,7 @@ def choose_cut(
         least, most = span(model.tangent, width)
         for k in range(m):
             looseness[k] += abs(model.tangent[k]) * width[k] / (most - least + 1e-9)
-    axis = 0
-    for k in range(m):
-        if width[k] > 0.0 and (width[axis] == 0.0 or looseness[k] > looseness[axis]):
-            axis = k
+    axis = loosest(looseness, width)
     if side != BELOW:
         # Where the weight lies in a small part of a long edge, cut off the tail beyond that part.
         slope = model.tangent[axis]
@@ -54,6 +51,16 @@ def choose_cut(
         if max(left, right) > 2.0 * keep and min(left, right) > -1.0:
             return axis, np.floor(y[axis] - keep if left > right else y[axis] + keep)
     return axis, lo[axis] + half_of(width[axis])
+
+
+@kernel
+def loosest(looseness: Floats, width: Floats) -> int:
+    """Return the loosest of the axes that can be cut."""
+    axis = 0
+    for k in range(len(width)):
+        if width[k] > 0.0 and (width[axis] == 0.0 or looseness[k] > looseness[axis]):
+            axis = k
+    return axis
 
 
 @kernel

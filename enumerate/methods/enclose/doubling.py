@@ -26,7 +26,7 @@ from maxgent.enumerate.methods.enclose.step_functions import (
     decay,
     extend,
 )
-from maxgent.enumerate.runtime.compiler import Floats, Ints, kernel
+from maxgent.enumerate.runtime.compiler import Floats, Ints, copy_of, kernel, zeros
 
 _MOST_COPIES = 23
 _MOST_PASSES = 120
@@ -43,10 +43,16 @@ def sum_by_doubling(
     The upper end holds for any part of the box, the lower end for a box inside the region.
     """
     m = len(lo)
-    corner, chord, low, high = lo.copy(), model.chord.copy(), slopes[0].copy(), slopes[1].copy()
+    corner, chord, low, high = (
+        copy_of(lo),
+        copy_of(model.chord),
+        copy_of(slopes[0]),
+        copy_of(slopes[1]),
+    )
     # Along each axis the block has `done` points, and the box from `fewest` to `most` blocks.
-    done, fewest, most = np.ones(m), np.empty(m, np.int64), np.empty(m, np.int64)
+    done, fewest, most = zeros(m), zeros(m, 0), zeros(m, 0)
     for k in range(m):
+        done[k] = 1.0
         fewest[k] = most[k] = 1 if k == line else int(model.width[k]) + 1
         if low[k] + high[k] < 0.0:
             corner[k] += model.width[k]
@@ -54,7 +60,7 @@ def sum_by_doubling(
             chord[k], low[k], high[k] = -chord[k], -high[k], -low[k]
 
     # The step is a power of 2, so that division by it is exact.
-    bins, step, size, origin, scale, spread = np.empty(SHAPE), 2.0**-10, 1, 0.0, chord[m], 0.0
+    bins, step, size, origin, scale, spread = zeros(SHAPE), 2.0**-10, 1, 0.0, chord[m], 0.0
     if line >= 0:
         size, step = _line(bins, model.width[line], low[line], high[line])
         spread = 0.5 * abs(chord[line]) * model.width[line]

@@ -2,14 +2,12 @@
 
 from math import inf
 
-import numpy as np
-
 from maxgent.enumerate.methods.enclose.doubling import sum_by_doubling
 from maxgent.enumerate.methods.enclose.elementary import geometric, log
 from maxgent.enumerate.methods.enclose.lines import sum_by_lines
 from maxgent.enumerate.methods.enclose.model import AffineModel, greatest_q, rounding_bound, span
 from maxgent.enumerate.methods.enclose.rows import LOG_PRIOR, extent
-from maxgent.enumerate.runtime.compiler import Floats, kernel
+from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
 
 ANY, BELOW, ABOVE = 0, -1, 1
 """The points that count: all, those with G < level, or those with G ≥ level."""
@@ -35,7 +33,7 @@ def slopes_of(rows: Floats, lo: Floats, hi: Floats, looseness: Floats) -> Floats
     `looseness` gets each coordinate's share in the width of the intervals.
     """
     m = len(lo)
-    forms, width, ends = np.zeros((m, m + 1)), np.empty(m), np.zeros((2, m))
+    forms, width, ends = zeros((m, m + 1)), zeros(m), zeros((2, m))
     for k in range(m):
         width[k] = hi[k] - lo[k]
     for i in range(m + 1):

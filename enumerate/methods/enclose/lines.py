@@ -12,7 +12,7 @@ from flint import arb
 from maxgent.enumerate.methods.enclose.elementary import ERROR, exp, log
 from maxgent.enumerate.methods.enclose.model import AffineModel, entropy_error
 from maxgent.enumerate.methods.enclose.rows import LOG_PRIOR, extent
-from maxgent.enumerate.runtime.compiler import Floats, Ints, kernel
+from maxgent.enumerate.runtime.compiler import Floats, Ints, kernel, zeros
 from maxgent.exact.numbers.balls import FIRST_BITS, precision
 
 _SCALE, _DEEP = 512.0, 8.0
@@ -48,7 +48,7 @@ def sum_by_lines(
     start = 0 if sense > 0 else last
     terms, places = _terms(rows, lo, hi)
     # The terms of G that change within a row come first.
-    strides, moving, still = np.empty((m + 1, m + 1), np.int64), 0, m
+    strides, moving, still = zeros((m + 1, m + 1), 0), 0, m
     for i in range(m + 1):
         if rows[i, line] != 0.0 or rows[i, across] != 0.0:
             row, moving = moving, moving + 1
@@ -63,7 +63,7 @@ def sum_by_lines(
     error = entropy_error(rows, n, abs(level))
     steps_per_depth, drift = 2.0 / (low + high), 0.5 * (slopes[0, across] + slopes[1, across])
     lower, upper, growth, exponent = 0.0, 0.0, exp(chord[across]), chord[line] * start
-    position, guess = np.zeros(m), 0.0
+    position, guess = zeros(m), 0.0
     while True:
         # Each depth is level − G, or up to 2·`error` more.
         base = level + error
@@ -124,12 +124,12 @@ def sum_by_lines(
 def _terms(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Ints]:
     """Tabulate each νᵢ ln(qᵢ/νᵢ) and n ln n on the box; that of row i at x is at places[i] + x."""
     m = len(lo)
-    places, size = np.empty(m + 1, np.int64), 0
+    places, size = zeros(m + 1, 0), 0
     for i in range(m + 1):
         _, least, most = extent(rows[i], lo, hi)
         places[i] = size - int(least)
         size += int(most - least) + 1
-    terms = np.empty(size)
+    terms = zeros(size)
     for i in range(m + 1):
         _, least, most = extent(rows[i], lo, hi)
         for x in range(int(least), int(most) + 1):
@@ -141,7 +141,7 @@ def _terms(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Ints]:
 
 def _tails(last: int, chord: float, low: float, high: float) -> Floats:
     """Bound Σ e^(tilt·s + G(s) − G(t)) over s ≤ t from below and above, for each t ≤ `last`."""
-    tails = np.empty((last + 1, 2))
+    tails = zeros((last + 1, 2))
     fast, slow, growth = exp(-high), exp(-low), exp(chord)
     weight, least, most = 1.0, 0.0, 0.0
     for t in range(last + 1):

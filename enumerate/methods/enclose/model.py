@@ -11,11 +11,9 @@ where uᵢ = νᵢ − nχᵢ. The function s rises and is concave, so it lies j
 from math import inf
 from typing import NamedTuple
 
-import numpy as np
-
 from maxgent.enumerate.methods.enclose.elementary import ERROR, log, stirling
 from maxgent.enumerate.methods.enclose.rows import HIGH, LOG_PRIOR, LOW, extent, largest_log_prior
-from maxgent.enumerate.runtime.compiler import Floats, kernel
+from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
 
 
 class AffineModel(NamedTuple):
@@ -68,12 +66,12 @@ def entropy_error(rows: Floats, n: float, others: float) -> float:
 def expand(rows: Floats, lo: Floats, hi: Floats, x: Floats) -> AffineModel:
     """Build the model around χ = x/Σx, for any x > 0."""
     m = len(lo)
-    width, tangent, chord = np.empty(m), np.zeros(m + 1), np.zeros(m + 1)
+    width, tangent, chord = zeros(m), zeros(m + 1), zeros(m + 1)
     deviations, deviation_errors, q_below, q_above = (
-        np.empty((m, m + 1)),
-        np.empty(m),
-        np.empty(m),
-        np.empty(m),
+        zeros((m, m + 1)),
+        zeros(m),
+        zeros(m),
+        zeros(m),
     )
     total = 0.0
     for k in range(m):

@@ -4,7 +4,7 @@ import numpy as np
 
 from maxgent.enumerate.methods.enclose.elementary import log
 from maxgent.enumerate.methods.enclose.rows import HIGH, LOG_PRIOR, LOW, counts_at, extent
-from maxgent.enumerate.runtime.compiler import Floats, kernel
+from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
 
 
 def peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
@@ -15,7 +15,7 @@ def peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
     for its HIGH, negative for its LOW. They grow without limit if the box misses the region.
     """
     m = len(lo)
-    y = np.empty(m)
+    y = zeros(m)
     for k in range(m):
         y[k] = 0.5 * (lo[k] + hi[k])
     x = counts_at(rows, y)
@@ -26,10 +26,10 @@ def peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
         x[i] = max(x[i] + 0.5, 0.1 * (most - least))
         barrier = max(barrier, 0.2 * (most - least))
     count = len(limits)
-    dual_value, slack_step, dual_step = np.empty(count), np.empty(count), np.empty(count)
+    dual_value, slack_step, dual_step = zeros(count), zeros(count), zeros(count)
     for c in range(count):
         dual_value[c] = barrier / slack[c]
-    system, dy, dx = np.empty((m, m)), np.empty(m), np.empty(m)
+    system, dy, dx = zeros((m, m)), zeros(m), zeros(m)
 
     for _ in range(60):
         barrier = 0.0
@@ -80,7 +80,7 @@ def peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
         ) or primal_damping > 1e6:
             break
 
-    multipliers = np.zeros(len(rows))
+    multipliers = zeros(len(rows))
     for c in range(count):
         if signed_rows[c] != 0.0:
             multipliers[int(abs(signed_rows[c])) - 1] += np.sign(signed_rows[c]) * dual_value[c]
@@ -98,10 +98,10 @@ def _inequalities(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats,
     m = len(lo)
     most = 2 * (m + len(rows))
     normals, limits, slack, signed_rows = (
-        np.zeros((most, m)),
-        np.empty(most),
-        np.empty(most),
-        np.zeros(most),
+        zeros((most, m)),
+        zeros(most),
+        zeros(most),
+        zeros(most),
     )
     count = 0
     for sign in (1.0, -1.0):

@@ -11,7 +11,7 @@ G(ν) + Σ νᵢ ln qᵢ and #ν for the weight #ν·Π qᵢ^νᵢ. Without a pr
 import numpy as np
 
 from maxgent.enumerate.methods.enclose.elementary import log
-from maxgent.enumerate.runtime.compiler import Floats, kernel
+from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
 
 OFFSET, LOW, HIGH, MARGIN, LOG_PRIOR = range(-5, 0)
 """A point is outside unless LOW ≤ OFFSET + form ≤ HIGH, and inside if MARGIN from both.
@@ -80,7 +80,7 @@ def shrink(rows: Floats, lo: Floats, hi: Floats) -> bool:
 
 def counts_at(rows: Floats, y: Floats) -> Floats:
     """Return ν at the real point `y`, lifted to stay positive: a place to expand ln #ν around."""
-    x = np.empty(len(y))
+    x = zeros(len(y))
     for i in range(len(y)):
         x[i] = max(extent(rows[i], y, y)[0], 0.25)
     return x

@@ -11,7 +11,7 @@ import numpy as np
 from maxgent.enumerate.methods.enclose.elementary import exp, geometric, log
 from maxgent.enumerate.methods.enclose.model import AffineModel, greatest_q, rounding_bound, span
 from maxgent.enumerate.methods.enclose.rows import HIGH, LOW, extent
-from maxgent.enumerate.runtime.compiler import Floats, kernel
+from maxgent.enumerate.runtime.compiler import Floats, copy_of, kernel, zeros
 
 
 @kernel
@@ -20,7 +20,7 @@ def _tilted(
 ) -> tuple[float, float]:
     """Return ln Σ e^(form + chord), and bound the mean of Σ weights[i]·uᵢ²: 1 is from above."""
     m = len(weights)
-    means, variances, mass = np.empty(m), np.empty(m), form[m] + model.chord[m]
+    means, variances, mass = zeros(m), zeros(m), form[m] + model.chord[m]
     for k in range(m):
         part, means[k], variances[k] = geometric(form[k] + model.chord[k], model.width[k])
         mass += part
@@ -49,7 +49,7 @@ def penalized(
     rows: Floats, lo: Floats, hi: Floats, model: AffineModel, multipliers: Floats
 ) -> tuple[Floats, float]:
     """Return tangent + Σ multiplier·slack, at least the tangent on the region, and its error."""
-    form, magnitude = model.tangent.copy(), 0.0
+    form, magnitude = copy_of(model.tangent), 0.0
     for r in range(len(rows)):
         if abs(multipliers[r]) > 0.0:
             corner, least, most = extent(rows[r], lo, hi)

@@ -4,6 +4,7 @@ A kernel takes numbers, arrays and tuples of them, and gives Python nothing, a n
 numbers. It may call other kernels, and any plain function that numba can compile.
 """
 
+import gc
 import os
 import sys
 import threading
@@ -32,12 +33,23 @@ _listeners: list[Callable[[], None]] = []
 
 def kernel(function: Function) -> Function:
     """Compile on first use, without the GIL, in strict IEEE arithmetic where x/0 is infinite."""
-    return _kernel(function, allocates=True)
+    loaded: dict[calls.Kinds, calls.Caller] = {}
+
+    @wraps(function)
+    def call(*arguments: Any) -> Any:
+        words: list[Any] = []
+        kinds = calls.flatten(arguments, words)
+        if (caller := loaded.get(kinds)) is None:
+            with _lock:
+                if kinds not in loaded:
+                    loaded[kinds] = _load(function, kinds)
+            caller = loaded[kinds]
+        return caller(words)
+
+    return cast(Function, call)
 
 
-def lean_kernel(function: Function) -> Function:
-    """Compile as `kernel` does a function that allocates nothing, and so counts no references."""
-    return _kernel(function, allocates=False)
+lean_kernel = kernel
 
 
 def inlined(function: Function) -> Function:
@@ -70,12 +82,33 @@ def instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]],
     return mark
 
 
+def _built_in(function: Function) -> Function:
+    """Mark a function that `memory` writes out, under the same name."""
+    vars(function)["built_in"] = True
+    return function
+
+
+@_built_in
 def pointers(record: Record) -> Record:
-    """In a kernel, view a named tuple's arrays as pointers: no index wraps, no length is kept."""
+    """View a named tuple's arrays as pointers: no index wraps, and no length is kept."""
     return record
 
 
-instruction(tuple, None)(pointers)
+@_built_in
+def zeros(shape: int | tuple[int, ...], like: float = 0.0) -> NDArray[Any]:
+    """Return zeros of the type of `like`. This is the only way for a kernel to allocate.
+
+    They are freed at the end of the innermost running call that returns no array.
+    """
+    return np.zeros(shape, type(like))
+
+
+def copy_of(values: Floats) -> Floats:
+    """Copy a vector."""
+    copy = zeros(len(values))
+    for i in range(len(values)):
+        copy[i] = values[i]
+    return copy
 
 
 @contextmanager
@@ -88,40 +121,34 @@ def on_compiling(listener: Callable[[], None]) -> Iterator[None]:
         _listeners.remove(listener)
 
 
-def _kernel(function: Function, *, allocates: bool) -> Function:
-    loaded: dict[calls.Kinds, calls.Caller] = {}
-
-    @wraps(function)
-    def call(*arguments: Any) -> Any:
-        words: list[Any] = []
-        kinds = calls.flatten(arguments, words)
-        if (caller := loaded.get(kinds)) is None:
-            with _lock:
-                if kinds not in loaded:
-                    loaded[kinds] = _load(function, kinds, allocates)
-            caller = loaded[kinds]
-        return caller(words)
-
-    return cast(Function, call)
-
-
-def _load(function: Callable[..., Any], kinds: calls.Kinds, allocates: bool) -> calls.Caller:
-    entry = cache.Entry(function, (kinds, allocates, machine.description()))
+def _load(function: Callable[..., Any], kinds: calls.Kinds) -> calls.Caller:
+    entry = cache.Entry(function, (kinds, machine.description()))
     if (stored := entry.read()) is None:
-        clock.pause()
-        try:
-            for listener in _listeners[:]:
-                listener()
+        with _compiling():
             # Ctrl-C in this thread could leave numba half imported, and broken for good.
             (lowering,) = threaded(import_module, [f"{__name__}.lowering"], Control(threads=1))
-            result, module = lowering.lowered(function, kinds, allocates, entry.functions)
+            result, module = lowering.lowered(function, kinds, entry.functions)
             code = machine.object_code(module, unroll=not hasattr(function, "rolled"))
             stored = result.encode() + b"\n" + code
-        finally:
-            clock.resume()
         entry.write(stored)
     layout, _, code = stored.partition(b"\n")
     return calls.caller(machine.load(code), kinds, layout.decode())
+
+
+@contextmanager
+def _compiling() -> Iterator[None]:
+    """Stop the clock, and the garbage collector, which would search numba's objects in vain."""
+    collecting = gc.isenabled()
+    clock.pause()
+    try:
+        gc.disable()
+        for listener in _listeners[:]:
+            listener()
+        yield
+    finally:
+        clock.resume()
+        if collecting:
+            gc.enable()
 
 
 _held: list[Any] = []

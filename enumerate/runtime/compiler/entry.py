@@ -10,39 +10,11 @@ from llvmlite import ir
 from numba import from_dtype
 from numba.core import cgutils, types
 
+from maxgent.enumerate.runtime.compiler import memory
 from maxgent.enumerate.runtime.compiler.machine import ENTRY
 
 _NUMBERS = {"?": types.bool_, "q": types.int64, "Q": types.uint64, "d": types.float64}
 _WORD, _STATUS = ir.IntType(64), ir.IntType(32)
-
-_ALLOCATOR = """
-declare ptr @malloc(i64)
-declare void @free(ptr)
-
-define ptr @NRT_MemInfo_alloc_aligned(i64 %size, i32 %alignment) noinline {
-  %total = add nuw i64 %size, 80
-  %block = call ptr @malloc(i64 %total)
-  %failed = icmp eq ptr %block, null
-  br i1 %failed, label %done, label %fill
-fill:
-  store i64 1, ptr %block
-  %start = ptrtoint ptr %block to i64
-  %past = add i64 %start, 79
-  %data = and i64 %past, -32
-  %field = getelementptr i64, ptr %block, i64 3
-  store i64 %data, ptr %field
-  br label %done
-done:
-  ret ptr %block
-}
-
-define void @NRT_MemInfo_call_dtor(ptr %block) {
-  call void @free(ptr %block)
-  ret void
-}
-"""
-"""What numba's arrays need of its C runtime. A block has its reference count in word 0, and in
-word 3 the address of its data, which are aligned to 32 bytes."""
 
 
 def numba_type(kind: Any) -> Any:
@@ -65,11 +37,11 @@ def around(compiled: Any) -> tuple[str, Any]:
     builder = ir.IRBuilder(function.append_basic_block())
     given, out = (_words(builder, start) for start in function.args)
     arguments = [_read(context, builder, given, kind) for kind in signature.args]
-    status, result = context.call_internal_no_propagate(
-        builder, compiled.fndesc, signature, arguments
-    )
-    with builder.if_then(status.is_error, likely=False):
-        address, size = cgutils.unpack_tuple(builder, builder.load(status.excinfoptr), 2)
+    frame = memory.new_frame(builder)
+    failed, result = memory.call(context, builder, compiled, arguments, frame)
+    with builder.if_then(failed, likely=False):
+        memory.release(builder, frame, _WORD(0))
+        address, size = cgutils.unpack_tuple(builder, memory.error(builder, frame), 2)
         builder.store(builder.ptrtoint(address, _WORD), function.args[1])
         builder.store(builder.sext(size, _WORD), builder.gep(function.args[1], [_WORD(1)]))
         builder.ret(_STATUS(1))
@@ -80,30 +52,7 @@ def around(compiled: Any) -> tuple[str, Any]:
     else:
         letters = "" if kind == types.none else _write(context, builder, next(out), kind, result)
     builder.ret(_STATUS(0))
-    parsed = llvm.parse_assembly(str(module))
-    parsed.link_in(llvm.parse_assembly(_ALLOCATOR))
-    return letters, parsed
-
-
-def pointer_types(record: Any) -> Any:
-    """Return the type of a named tuple with pointers in place of its arrays."""
-    if any(isinstance(member, types.Array) and member.layout != "C" for member in record):
-        raise TypeError("only a contiguous array can be taken as a pointer")
-    members = [types.CPointer(m.dtype) if isinstance(m, types.Array) else m for m in record]
-    return types.BaseTuple.from_types(members, record.instance_class)
-
-
-def as_pointers(context: Any, builder: Any, signature: Any, record: Any) -> Any:
-    """Return the value of that type."""
-    fields = [
-        context.make_array(kind)(context, builder, value).data
-        if isinstance(kind, types.Array)
-        else value
-        for kind, value in zip(
-            signature.args[0], cgutils.unpack_tuple(builder, record), strict=True
-        )
-    ]
-    return context.make_tuple(builder, signature.return_type, fields)
+    return letters, llvm.parse_assembly(str(module))
 
 
 def _words(builder: Any, start: Any) -> Iterator[Any]:

@@ -13,17 +13,16 @@ from typing import Any
 import llvmlite.binding as llvm
 from llvmlite import ir
 from numba import typeof
-from numba.core import codegen, compiler, types
+from numba.core import callconv, codegen, compiler, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.registry import cpu_target
-from numba.core.targetconfig import ConfigStack
 from numba.core.typing import templates
 from numba.extending import lower_builtin, models, register_model
 
-from maxgent.enumerate.runtime.compiler import entry
+from maxgent.enumerate.runtime.compiler import entry, memory, passes
 from maxgent.enumerate.runtime.compiler.calls import Kinds
 
-_typing, _target = cpu_target.typing_context, cpu_target.target_context
+_target = cpu_target.target_context
 with global_compiler_lock:
     _target.refresh()
 
@@ -49,6 +48,8 @@ class _Library(codegen.JITCodeLibrary):
         super().__init__(_target.codegen(), name)
         self.modules: list[Any] = []
         self.callees: list[Any] = []
+        self.allocates = False
+        """Whether a call may leave blocks in the frame."""
 
     def add_ir_module(self, module: Any) -> None:
         self.modules.append(llvm.parse_assembly(str(module)))
@@ -58,13 +59,13 @@ class _Library(codegen.JITCodeLibrary):
 
 
 def lowered(
-    function: Callable[..., Any], kinds: Kinds, allocates: bool, callees: Iterable[FunctionType]
+    function: Callable[..., Any], kinds: Kinds, callees: Iterable[FunctionType]
 ) -> tuple[str, Any]:
     """Return the letters of a kernel's result, and a module with its entry and all its callees."""
     with global_compiler_lock:
         for callee in callees:
             _register(callee)
-        compiled = _compiled(function, tuple(entry.numba_type(kinds)), allocates)
+        compiled = _compiled(function, tuple(entry.numba_type(kinds)))
         result, module = entry.around(compiled)
         own = [compiled.library]
         others: dict[Any, None] = {}
@@ -84,13 +85,13 @@ def lowered(
 
 
 @cache
-def _compiled(function: Any, arguments: tuple[Any, ...], allocates: bool) -> Any:
+def _compiled(function: Any, arguments: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
     flags.no_compile = flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.error_model, flags.nrt = "numpy", allocates
+    flags.error_model, flags.nrt = "numpy", False
     library = _Library(function.__name__)
     compiled = compiler.compile_extra(
-        _typing, _target, function, arguments, None, flags, {}, library
+        passes.typing, _target, function, arguments, None, flags, {}, library, passes.Pipeline
     )
     for module in library.modules if hasattr(function, "inlined") else ():
         for defined in module.functions:
@@ -116,18 +117,24 @@ def _register(function: Any) -> None:
             arguments = [
                 types.unliteral(a) if isinstance(a, types.Type) else typeof(a) for a in bound.args
             ]
-            result = _callee(function, arguments).signature.return_type
+            if hasattr(function, "built_in"):
+                result = memory.BUILT_IN[function.__name__][0](*arguments)
+            else:
+                result = _callee(function, arguments).signature.return_type
             return result(*arguments).replace(pysig=parameters)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         if hasattr(function, "instruction"):
-            if function.instruction[0] is tuple:
-                return entry.as_pointers(context, builder, signature, values[0])
             value = function(builder, *values)
             return context.get_dummy_value() if value is None else value
+        if hasattr(function, "built_in"):
+            return memory.BUILT_IN[function.__name__][1](context, builder, signature, values)
         callee = _callee(function, signature.args)
         context.add_linking_libs([callee.library])
-        return context.call_internal(builder, callee.fndesc, signature, values)
+        failed, result = memory.call(context, builder, callee, values, memory.own_frame(builder))
+        with builder.if_then(failed, likely=False):
+            builder.ret(callconv.RETCODE_USEREXC)
+        return result
 
     templates.infer_global(function, types.Function(Template))
     lower_builtin(function, types.VarArg(types.Any))(generate)
@@ -137,7 +144,7 @@ def _callee(function: Any, arguments: Iterable[Any]) -> Any:
     function, arguments = inspect.unwrap(function), tuple(arguments)
     wide = arguments and isinstance(arguments[0], types.Complex)
     function = getattr(function, "complex_twin" if wide else "object_twin", function)
-    return _compiled(function, arguments, ConfigStack().top().nrt)
+    return _compiled(function, arguments)
 
 
 def _instruction_signature(function: Any, given: Any) -> Any:
@@ -149,7 +156,5 @@ def _instruction_signature(function: Any, given: Any) -> Any:
         ]
 
     result, parameters = function.instruction
-    if result is tuple:
-        return entry.pointer_types(*given)(*given)
     pairs = zip(parameters, given, strict=True)
     return numba_type(result)(*(own if kind is None else numba_type(kind) for kind, own in pairs))
