@@ -17,6 +17,7 @@ from argparse import SUPPRESS, ArgumentParser
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
+from types import ModuleType
 from typing import Any, NoReturn
 
 from maxgent.cli import interrupt
@@ -81,6 +82,8 @@ def run() -> NoReturn:
     # would spend the start of the run on the objects that numba's import makes.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(500_000)
+    # bs4 decodes our files. Its CSS selectors take most of its import, and we use none.
+    _defer("soupsieve")
     # Registered first, this runs after the libraries' own clean-up. It spares Python the work of
     # taking every module apart, which is a tenth of a short run.
     statuses: list[int] = []
@@ -89,6 +92,19 @@ def run() -> NoReturn:
     if status == interrupt.STATUS:
         interrupt.leave()
     sys.exit(status)
+
+
+def _defer(name: str) -> None:
+    """Let `import name` cost nothing until the module is used. `LazyLoader` loads it at once."""
+
+    def load(attribute: str) -> Any:
+        if sys.modules.get(name) is stand_in:
+            del sys.modules[name]
+        return getattr(import_module(name), attribute)
+
+    stand_in = ModuleType(name)
+    vars(stand_in)["__getattr__"] = load
+    sys.modules.setdefault(name, stand_in)
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -105,3 +105,12 @@ def test_a_bug_does_not_exit_as_a_failed_claim(cli, monkeypatch):
     status, out, err = cli(*EXPORT)
     assert (status, out) == (70, "")
     assert "ZeroDivisionError" in err
+
+
+def test_a_deferred_module_loads_when_it_is_used():
+    script = (
+        "import sys; from maxgent.cli import _defer; _defer('soupsieve'); import bs4;"
+        "assert 'soupsieve.css_parser' not in sys.modules;"
+        "print(bs4.BeautifulSoup('<a>1</a><b>2</b>', 'html.parser').select_one('b').text)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "2\n"
