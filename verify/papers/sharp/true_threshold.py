@@ -29,9 +29,9 @@ SECONDS = 540.0
 _FIRST_SECONDS = 1.0
 _PATIENCE = 4
 """Each pass over the open scales gives one of them this many times longer than the pass before."""
-_EXACT_ALLOWANCE = 5.0
-"""Exact counts are preferred until they have taken this many seconds, so that a small problem never
-loads the kernels of the enclosures."""
+_QUICK, _EXACT_ALLOWANCE = 0.3, 2.0
+"""Quick exact counts are preferred until they have taken this many seconds, so that a small problem
+never compiles the enclosures. Those settle most scales in a tenth of a second."""
 _TRIVIAL = 0.02
 """Once enclosures are in use, an exact count is preferred only if it takes less than this."""
 _HEAD_START = 8
@@ -125,7 +125,7 @@ class _ScaleSearch:
         if case.optimum.s2 > LARGEST_SUM:
             return check
         cheapest = cache(lambda: self._cheapest(case))
-        cheap = max(_TRIVIAL, min(self._allowance, _FIRST_SECONDS))
+        cheap = max(_TRIVIAL, min(self._allowance, _QUICK))
         # Estimating an exact count takes longer than most enclosures. So if it is slow at one
         # scale, it is taken as slow at the scales within 10%.
         neighbours = int(10 * log(case.scale))
