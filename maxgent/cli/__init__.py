@@ -79,7 +79,7 @@ def run() -> NoReturn:
     """Run the command that this process was given, and end the process."""
     interrupt.watch()
     # Our matrices are small, so BLAS threads would only compete with ours. The garbage collector
-    # would spend the start of the run on the objects that numba's import makes.
+    # would spend the start of the run on the objects that imports make.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(500_000)
     # bs4 decodes our files. Its CSS selectors take most of its import, and we use none.

@@ -341,9 +341,9 @@ def test_terms_of_any_size():
     )
 
 
-def test_small_jobs_do_not_load_numba():
+def test_small_jobs_load_no_kernel():
     script = "import sys, maxgent; r = maxgent.pvalue(observed=[5, 0, 17, 31, 47]); "
-    script += "print(r.method, 'numba' in sys.modules)"
+    script += "print(r.method, 'llvmlite' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "tree False\n"
 
 

@@ -29,7 +29,7 @@ def test_help_imports_nothing_heavy():
     done = run("--help", python=["-X", "importtime"])
     imported = {line.split("|")[-1].strip() for line in done.stderr.decode().splitlines()}
     assert "argparse" in imported
-    assert not imported & {"flint", "gmpy2", "matplotlib", "numba", "numpy", "shtab", "sympy"}
+    assert not imported & {"flint", "gmpy2", "llvmlite", "matplotlib", "numpy", "shtab", "sympy"}
 
 
 @pytest.mark.parametrize("command", COMMANDS)

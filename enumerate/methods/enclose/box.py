@@ -33,7 +33,7 @@ from maxgent.enumerate.methods.enclose.tilt import (
     by_multinomial_theorem,
     penalized,
 )
-from maxgent.enumerate.runtime.compiler import Floats, Ints, copy_of, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, Ints, copy_of, kernel, rolled, zeros
 
 LOWER, UPPER, AXIS, CUT, EFFORT = range(5)
 """What is found on a box: ln of its realizations, where to cut it, and the work that took."""
@@ -44,6 +44,7 @@ _FEW_POINTS = 32
 
 
 @kernel
+@rolled
 def bound_boxes(
     polytopes: Floats, indices: Ints, boxes: Floats, side: int, level: float, bounds: Floats
 ) -> None:
@@ -67,6 +68,7 @@ def height_at_peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[float, Floats]
 
 
 @kernel
+@rolled
 def _height_at_peak(rows: Floats, lo: Floats, hi: Floats, out: Floats) -> float:
     _, x, multipliers = peak(rows, lo, hi)
     for i in range(len(x)):

@@ -1,4 +1,4 @@
-"""The work of `kernels.py` in NumPy, for steps too small to be worth loading numba.
+"""The work of `kernels.py` in NumPy, for steps too small to be worth compiling.
 
 Weights are doubles here, and no key is rounded. A state and a key are sorted together as the real
 and imaginary parts of a complex number.

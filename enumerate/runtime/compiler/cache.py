@@ -71,9 +71,10 @@ class Entry:
             parts = value.co_consts
         elif isinstance(value, ModuleType):
             yield value.__name__
-            if not _in_library(value.__name__):
-                parts = [vars(value)[name] for name in names if name in vars(value)]
-                names = tuple(name for name in names if vars(value).get(name) is not value)
+            for name in () if _in_library(value.__name__) else names:
+                if name in vars(value):
+                    others = tuple(other for other in names if other != name)
+                    yield from self._describe(vars(value)[name], others)
         elif isinstance(value, np.ndarray):
             yield repr((value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()))
         elif isinstance(value, tuple | list):
