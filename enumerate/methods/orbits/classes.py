@@ -1,17 +1,21 @@
 """What is exchangeable in a query: variables, in classes, and rows at each step."""
 
+import math
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from maxgent.enumerate.geometry.binary import sum_decides
 from maxgent.enumerate.geometry.propagation import extent, terms_of, tightened
 from maxgent.enumerate.geometry.region import Band, Region
+from maxgent.enumerate.methods.series.job import Job
+from maxgent.enumerate.methods.series.margins import by_margins
 from maxgent.enumerate.methods.series.ranges import binding_rows, edges_of, needed_edges
 from maxgent.enumerate.query import Query
 from maxgent.exact import deadline
-from maxgent.exact.weight import Multinomial
+from maxgent.exact.weight import Multinomial, Unit
 
 UNLIMITED = 2**58
 """The width of a row that has no lower bound. No partial sum comes near it."""
@@ -115,15 +119,26 @@ class Symmetry:
 def worth_trying(query: Query) -> bool:
     """Tell whether a typical group has a symmetry that series does not already use."""
     groups = query.groups(query.region)
+    split = query.statistic is not None and not sum_decides(query.region, query.statistic)
+    if not split and _series_has_margins(query):
+        return False
     if not groups or (symmetry := symmetry_of(query, groups[len(groups) // 2])) is None:
         return False
     classes = symmetry.classes
-    if query.statistic is not None and any(len(c.members) > 1 for c in classes):
+    if split and any(len(c.members) > 1 for c in classes):
         return True
     # A table with an empty diagonal has exchangeable columns only once their rows are filled.
     place = len(classes) // 2
     rows = {row for c in classes[place:] for row, _ in c.column if row}
     return bool(symmetry.exchangeable(rows, place, begun=False))
+
+
+def _series_has_margins(query: Query) -> bool:
+    if query.grouping and not query.by_sum:
+        return False
+    region = tightened(query.region) if query.weight in (Unit(), Multinomial()) else None
+    route = by_margins(Job(region, False, False)) if region and region.variables else None
+    return route is not None and route.seconds < math.inf
 
 
 @lru_cache(maxsize=4)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from maxgent.enumerate.geometry.binary import sum_decides
 from maxgent.enumerate.method import Method
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Counts
@@ -21,7 +22,8 @@ class Series(Method):
 
     def takes_statistic(self, query: Query) -> bool:
         """Take one whose sides are unions of polytopes."""
-        return isinstance(query.statistic, PiecewiseLinear)
+        statistic = query.statistic
+        return isinstance(statistic, PiecewiseLinear) or sum_decides(query.region, statistic)
 
     def takes_grouping(self, query: Query) -> bool:
         """Take any: the sum n at once, and another form one value at a time."""
@@ -29,8 +31,10 @@ class Series(Method):
 
     def worth_estimating(self, query: Query) -> float:
         """Sampling orthants takes a while, and each of them needs a plan."""
+        if query.statistic is None or sum_decides(query.region, query.statistic):
+            return 0.01
         orthants = 2 ** min(len(query.region.variables), 9)
-        return 0.25 + 0.003 * orthants if query.statistic else 0.01
+        return 0.25 + 0.003 * orthants
 
     def estimate(self, query: Query, control: Control, to_beat: float) -> float:
         """Plan each route."""

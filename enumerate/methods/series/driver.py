@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import product
 from math import inf
 
+from maxgent.enumerate.geometry.binary import sum_decides, sum_in_a
 from maxgent.enumerate.geometry.orthants import cost_of_parts, parts
 from maxgent.enumerate.geometry.propagation import tightened
 from maxgent.enumerate.geometry.region import Region
@@ -17,6 +18,7 @@ from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.deadline import duration
 from maxgent.exact.errors import InputError
+from maxgent.exact.statistic import Statistic
 from maxgent.exact.weight import Multinomial, quotient
 
 _PLANNING_SECONDS = 2e-3
@@ -50,8 +52,9 @@ def count(query: Query, control: Control) -> Counts:
             "--points-only counts them"
         )
     stopwatch.state = f" of about {duration(sum(wanted.values()))}"
-    denominator = _prior(query)[1]
-    for region, in_a in parts(query.region, query.statistic, stopwatch.report):
+    denominator, by_orthants = _prior(query)[1], _by_orthants(query)
+    by_sums = None if by_orthants else query.statistic
+    for region, in_a in parts(query.region, by_orthants, stopwatch.report):
         for group, weighted in product(_slices(query, region), wanted):
             stopwatch.tick()
             if (job := _job(query, region, group, weighted)) is None:
@@ -61,8 +64,16 @@ def count(query: Query, control: Control) -> Counts:
             for n, found in route.run(stopwatch):
                 n = n if job.by_sum else job.region.n1
                 sizes = (0, quotient(found, denominator**n)) if weighted else (found, 0)
-                totals.add_part(n if query.by_sum else group or 0, in_a, *sizes)
+                value = n if query.by_sum else group or 0
+                totals.add_part(value, in_a, *sizes)
+                if by_sums and found and sum_in_a(region, by_sums, n):
+                    totals.move_to_a(value, *sizes)
     return totals.counts("series", points=False in wanted)
+
+
+def _by_orthants(query: Query) -> Statistic | None:
+    """Return the statistic, unless each sum n lies on one side."""
+    return None if sum_decides(query.region, query.statistic) else query.statistic
 
 
 def _prior(query: Query) -> tuple[list[int], int]:
@@ -81,7 +92,8 @@ def _job(query: Query, region: Region, group: int | None, weighted: bool) -> Job
         return None
     numerators, denominator = _prior(query) if weighted else ([], 1)
     # The prior's denominator has the power n.
-    by_sum = query.by_sum or (denominator > 1 and narrow.n1 < narrow.n2)
+    each_sum = denominator > 1 or sum_decides(query.region, query.statistic)
+    by_sum = query.by_sum or (each_sum and narrow.n1 < narrow.n2)
     return Job(narrow, weighted, by_sum, tuple(numerators) if set(numerators) - {1} else ())
 
 
@@ -102,7 +114,7 @@ def _cost(query: Query, weighted: bool, to_beat: float = inf) -> float:
         sample = slices[len(slices) // 6 :: 1 + len(slices) // 3]
         return sum(of_slice(region, group) for group in sample) * len(slices) / max(1, len(sample))
 
-    return cost_of_parts(query.region, query.statistic, of, to_beat)
+    return cost_of_parts(query.region, _by_orthants(query), of, to_beat)
 
 
 def _narrowed(region: Region | None) -> Region | None:
