@@ -15,7 +15,7 @@ LARGEST_SUM = 20_000
 LARGEST_COEFFICIENT = 10**9
 """With the limits on m and n, this keeps every partial sum of a row below 2⁵⁶."""
 
-_LEAST_SECONDS = 0.3
+_LEAST_SECONDS = 0.15
 
 
 class Orbits(Method):

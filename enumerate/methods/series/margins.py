@@ -13,13 +13,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import accumulate
+from typing import TYPE_CHECKING
 
 from maxgent.enumerate.geometry.propagation import terms_of
 from maxgent.enumerate.methods.series.job import Job, Route, size, within_memory
 from maxgent.enumerate.runtime.progress import Stopwatch
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
 _MOST_AMOUNT = 400
-_SECONDS_A_STEP = {True: 9e-8, False: 3e-8}
+_LEAST_DIGIT_BITS = 16
+_SECONDS_A_STEP = {True: 5e-8, False: 2e-8}
 
 Range = tuple[int, int]
 Lines = list[tuple[frozenset[int], Range]]
@@ -141,23 +147,30 @@ def _run(job: Job, table: _Table, stopwatch: Stopwatch) -> Iterator[tuple[int, i
 
 @lru_cache(maxsize=1)
 def _count(table: _Table, stopwatch: Stopwatch) -> int:
-    """Keep all states in arrays: a row of `lacking` is λ, and `ways` holds Python's integers."""
+    """Keep all states in arrays: a row of `lacking` is λ, and a column of `ways` is an integer.
+
+    That has int64 digits of `bits` bits or, in a wide table, one digit of Python's.
+    """
     import numpy as np
 
     top, width = table.columns[0], len(table.columns)
+    # A new state has one source for each j, and at the end of a row for each sum of that row.
+    growth = 2**width * (sum(table.columns) + 1) * (width + 1)
+    bits = 62 - growth.bit_length()
+    digit = np.int64 if bits >= _LEAST_DIGIT_BITS else object
     binomials = np.array(
-        [[math.comb(n, k) for k in range(width + 1)] for n in range(width + 1)], object
+        [[math.comb(n, k) for k in range(width + 1)] for n in range(width + 1)], digit
     )
     # The combinatorial number system gives each λ its own rank, Σ ranks[v][λ[v]].
     ranks = np.array(
         [[math.comb(k + top - v - 1, top - v) for k in range(width + 1)] for v in range(top)]
     )
     start = [sum(column > v for column in table.columns) for v in range(top + 1)]
-    lacking, ways = np.array([start], np.min_scalar_type(-width - 1)), np.ones(1, object)
+    lacking, ways = np.array([start], np.min_scalar_type(-width - 1)), np.ones((1, 1), digit)
     rank = np.array([sum(ranks[v, k] for v, k in enumerate(start[:top]))])
     for done, (low, high) in enumerate(table.rows, 1):
         later = [end for _, end in table.rows[done:]]
-        high, taken = min(high, sum(table.columns)), np.zeros(len(ways), np.int64)
+        high, taken = min(high, sum(table.columns)), np.zeros(len(rank), np.int64)
         for v in range(top) if table.binary else reversed(range(top)):
             stopwatch.tick()
             exactly = lacking[:, v].astype(np.int64) - lacking[:, v + 1]
@@ -168,7 +181,7 @@ def _count(table: _Table, stopwatch: Stopwatch) -> int:
             if v >= (len(later) if table.binary else sum(later)):
                 fewest = np.maximum(fewest, exactly)
             options = np.maximum(0, np.minimum(exactly, high - taken) + 1 - fewest)
-            source = np.repeat(np.arange(len(ways)), options)
+            source = np.repeat(np.arange(len(rank)), options)
             if not len(source):
                 return 0
             j = fewest[source] + np.arange(len(source)) - (np.cumsum(options) - options)[source]
@@ -179,14 +192,31 @@ def _count(table: _Table, stopwatch: Stopwatch) -> int:
             order = np.argsort(key, kind="stable")
             firsts = np.flatnonzero(np.diff(key[order], prepend=-1))
             source, j = source[order], j[order]
-            terms, some = ways[source], np.flatnonzero((j > 0) & (j < exactly[source]))
-            terms[some] *= binomials[exactly[source[some]], j[some]]
-            ways, lacking = np.add.reduceat(terms, firsts), lacking[source[firsts]]
+            terms = ways.take(source, axis=1) * binomials.take(exactly[source] * (width + 1) + j)
+            ways = np.add.reduceat(terms, firsts, axis=1)
+            if digit is not object:
+                ways = _carried(ways, bits)
+            lacking = lacking.take(source[firsts], axis=0)
             lacking[:, v] -= j[firsts].astype(lacking.dtype)
             rank, taken = rank[order[firsts]], taken[order[firsts]]
         if table.binary and later:
             # Gale and Ryser: the k fullest rows fit only if the columns can give k ones each.
             needed = list(accumulate(end for end, _ in table.rows[done:]))[:top]
             alive = (lacking[:, : len(needed)].cumsum(axis=1) >= needed).all(axis=1)
-            lacking, ways, rank = lacking[alive], ways[alive], rank[alive]
-    return int(ways[rank == 0].sum())
+            lacking, ways, rank = lacking[alive], ways[:, alive], rank[alive]
+    digits = ways[:, rank == 0].sum(axis=1)
+    return sum(int(entry) << place * max(bits, 0) for place, entry in enumerate(digits))
+
+
+def _carried(digits: "NDArray[np.int64]", bits: int) -> "NDArray[np.int64]":
+    """Bring every digit below 2^bits, with more digits if need be."""
+    import numpy as np
+
+    place = 0
+    while place < len(digits) - 1 or digits[place].max() >> bits:
+        if place == len(digits) - 1:
+            digits = np.vstack([digits, np.zeros_like(digits[0])])
+        digits[place + 1] += digits[place] >> bits
+        digits[place] &= (1 << bits) - 1
+        place += 1
+    return digits

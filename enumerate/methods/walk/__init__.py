@@ -10,6 +10,7 @@ from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.weight import Weight
 
 _SMALL_BOX = 3000
+_MANY_VARIABLES = 18
 _WORTH_A_JOIN = 2.5
 
 
@@ -36,6 +37,10 @@ class Walk(Method):
         """It is usually best under a statistic. Else planning, at about 4·m³ µs, must pay."""
         region = query.region
         box = math.prod(b - a + 1 for a, b in zip(region.lower, region.upper, strict=True))
+        many = len(region.variables) > _MANY_VARIABLES and box > _SMALL_BOX
+        if query.digits is None and query.statistic is not None and many:
+            # The search for a join is then slower than that for a symmetry.
+            return min(2.5e-5 * len(region.variables) ** 3, 1)
         if query.digits is None and (query.statistic is not None or box <= _SMALL_BOX):
             return 0
         if query.digits is not None and query.statistic is not None:
