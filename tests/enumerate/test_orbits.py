@@ -17,6 +17,7 @@ from small_regions import region, table
 import maxgent
 from maxgent.api.options.query import query_for
 from maxgent.enumerate import choose
+from maxgent.enumerate.geometry.binary import sum_decides
 from maxgent.enumerate.methods import methods
 from maxgent.enumerate.methods.orbits import METHOD, cost, driver, keys, lists
 from maxgent.enumerate.methods.orbits.classes import symmetry_of, worth_trying
@@ -256,3 +257,16 @@ def test_limits_end_a_count_cleanly(monkeypatch):
         with pytest.raises(maxgent.Undecided, match="GB of memory"):
             METHOD.count(query)
     assert METHOD.seconds(query, Control()) == math.inf
+
+
+@pytest.mark.parametrize("split", [{"eta": "0.3"}, {"eta": "0.5"}, {"theta": "0.9"}], ids=str)
+@pytest.mark.parametrize("relation", ["=", "<="])
+def test_series_splits_a_table_of_0_and_1_by_its_sum(relation, split):
+    text = SQUARE.format(4, 2).replace("= 2", f"{relation} 2")
+    query = asked(f"{text}; x[i,j] <= 1 for i in 1..4 for j in 1..4", **split)
+    if relation == "<=":
+        query = replace(query, region=replace(query.region, n1=0))
+    series = methods()["series"]
+    assert sum_decides(query.region, query.statistic)
+    assert series.count(query) == replace(methods()["walk"].count(query), method="series")
+    assert not sum_decides(asked(text, **split).region, query.statistic)

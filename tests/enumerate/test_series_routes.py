@@ -201,3 +201,13 @@ def test_one_row_by_sum_matches_growing_every_word(coefficients, low, span, n1):
         event(f"{weighted=}, route={bool(route)}")
         assert route or weighted
         assert not route or added(job, route.run(WATCH)) == added(job, inside)
+
+
+@pytest.mark.parametrize("k", [15, 35])
+def test_a_wide_table_has_counts_of_any_length(k):
+    whole = table([k] * 3, [1] * k + [2] * k)
+    bounded = tightened(replace(whole, upper=(1,) * 6 * k, n1=3 * k, n2=3 * k))
+    # Each row is named by as many columns of 1 as it is left out by columns of 2.
+    splits = [(a, b, k - a - b) for a in range(k + 1) for b in range(k + 1 - a)]
+    points = sum(multinomial(split) ** 2 for split in splits)
+    assert list(by_margins(Job(bounded, False, False)).run(WATCH)) == [(3 * k, points)]

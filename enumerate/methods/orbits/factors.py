@@ -38,7 +38,7 @@ class Factors:
             return [None, np.array(powers, object)][: 1 + self.weighted]
         own = graph.layers[layer]
         source, choice, value = own.source[edges], own.choice[edges], own.step.value
-        ways = None if value is None else _tabulated(comb, own.left[source], choice)
+        ways = None if value is None else tabulated(comb, own.left[source], choice)
         if not self.weighted:
             return [ways]
         rate = graph.symmetry.classes[own.step.place].traits.rate
@@ -48,7 +48,7 @@ class Factors:
             times, letters = (chosen, 1) if value is None else (value, chosen)
             return int(gmpy2.comb(before + times * letters, before) * _words(times, letters, rate))
 
-        weights = _tabulated(words, own.sums[source], choice)
+        weights = tabulated(words, own.sums[source], choice)
         return [ways, weights if ways is None else weights * ways]
 
 
@@ -60,8 +60,8 @@ def _words(times: int, letters: int, rate: int) -> int:
     return found
 
 
-def _tabulated(
-    function: Callable[[int, int], int], first: NDArray[np.int32], second: NDArray[np.int32]
+def tabulated(
+    function: Callable[[int, int], int], first: NDArray[np.integer], second: NDArray[np.integer]
 ) -> Longs:
     """Apply `function` once for each distinct pair."""
     base = int(second.max()) + 1

@@ -180,7 +180,7 @@ class _Builder:
         for rows in sets:
             ordered = np.sort(np.stack([room[row] for row in rows], axis=1), axis=1)
             room.update(zip(reversed(rows), ordered.T, strict=True))
-        samples, target = _distinct([still_left, *room.values()])
+        samples, target = distinct([still_left, *room.values()])
         self.room = {row: entries[samples] for row, entries in room.items()}
         self._left = still_left[samples]
         arrays = (array.astype(np.int32) for array in (source, target, choice, sums, left))
@@ -197,8 +197,8 @@ def _narrow(ends: list[Ints], a: int, bound: Ints) -> None:
         ends[1] = np.where(bound < 0, -1, ends[1])
 
 
-def _distinct(coordinates: list[Ints]) -> tuple[Ints, Ints]:
-    """Number the distinct vectors. Return one place of each, and the number at every place."""
+def distinct(coordinates: list[Ints]) -> tuple[Ints, Ints]:
+    """Number the distinct vectors in rising order. Return a place of each, and all the numbers."""
     code, size = np.zeros(len(coordinates[0]), np.int64), 1
     for entries in coordinates if len(code) else ():
         digits = entries - entries.min()

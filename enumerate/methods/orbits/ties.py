@@ -3,105 +3,135 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from operator import add, mul
-from typing import TypeAlias
 
 import numpy as np
 
-from maxgent.enumerate.methods.orbits.factors import Factors
-from maxgent.enumerate.methods.orbits.graph import Graph, Ints, spread
+from maxgent.enumerate.methods.orbits.factors import Factors, Longs, tabulated
+from maxgent.enumerate.methods.orbits.graph import Graph, Ints, distinct, spread
 from maxgent.enumerate.methods.orbits.keys import Crossing, Keys
 from maxgent.enumerate.methods.orbits.lists import Entries
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.statistic import Statistic
 
-Choices: TypeAlias = "tuple[int, int, Choices] | None"
-"""A linked list of layers, each with its choice."""
-Shapes: TypeAlias = dict[int, tuple[list[int], Choices]]
-"""For each shape, the sizes of the paths that have it, and one of them."""
+_CHUNK = 2**12
 
 
 @dataclass(frozen=True)
+class _Traces:
+    """Sets of paths from one end. Those of a set reach the same entry with the same shape."""
+
+    places: Ints
+    """Of the entries, in rising order."""
+    shapes: Ints
+    """Indices into `known`."""
+    known: list[int]
+    sizes: list[Longs]
+    history: list[tuple[int, Ints, Ints]]
+    """For each layer and one path of each set there: its choice, and the set that it came from."""
+
+    def behind(self, places: Ints) -> tuple[Ints, Ints]:
+        """List the pairs of an index into `places` and a set that reaches that place."""
+        first, last = (np.searchsorted(self.places, places, side) for side in ("left", "right"))
+        which, offset = spread(last - first)
+        return which, first[which] + offset
+
+    def choices(self, trace: int) -> dict[int, int]:
+        """Return the choice in each layer, for one path of a set."""
+        chosen = {}
+        for layer, choices, parents in reversed(self.history):
+            chosen[layer], trace = int(choices[trace]), parents[trace]
+        return chosen
+
+
 class Ties:
     """A path's *shape* says how often each kind takes each value, so it fixes the excess.
 
     It is an integer with one digit for each kind and value, in a base that no digit reaches.
     """
 
-    graph: Graph
-    keys: Keys
-    factors: Factors
-    stopwatch: Stopwatch
+    def __init__(self, graph: Graph, keys: Keys, factors: Factors, stopwatch: Stopwatch) -> None:
+        self._graph, self._keys, self._factors, self._stopwatch = graph, keys, factors, stopwatch
+        self._digits: dict[tuple[int, int], int] = {}
 
     def decided(
         self, statistic: Statistic, lists: Sequence[list[Entries]], pairs: Sequence[Ints]
     ) -> Iterator[tuple[bool, list[int]]]:
-        """Yield the side and the sizes of the paths through `pairs` of places in the last lists."""
-        (near, far), digits = pairs, dict[tuple[int, int], int]()
-        if not len(near):
+        """Yield the sides and sizes of the paths through `pairs` of places in the last lists."""
+        if not len(pairs[0]):
             return
-        starts, ends = (
-            self._shapes(crossings, own, np.unique(places), digits)
-            for crossings, own, places in zip(self.keys.crossings, lists, pairs, strict=True)
-        )
+        near, far = map(self._traces, self._keys.crossings, lists, pairs)
         sides: dict[int, bool] = {}
-        for i, j in zip(near.tolist(), far.tolist(), strict=True):
-            for one, (sizes, choices) in starts[i].items():
-                self.stopwatch.tick()
-                for other, (more, rest) in ends[j].items():
-                    if (in_a := sides.get(one + other)) is None:
-                        in_a = sides[one + other] = statistic.in_a(self._point(choices, rest))
-                    yield in_a, [*map(mul, sizes, more)]
 
-    def _shapes(
-        self,
-        crossings: list[Crossing],
-        lists: list[Entries],
-        places: Ints,
-        digits: dict[tuple[int, int], int],
-    ) -> dict[int, Shapes]:
-        """Return the shapes behind some open entries of the last list."""
+        def side(one: int, other: int) -> bool:
+            shape = near.known[near.shapes[one]] + far.known[far.shapes[other]]
+            if shape not in sides:
+                self._stopwatch.tick()
+                sides[shape] = statistic.in_a(self._point(near.choices(one) | far.choices(other)))
+            return sides[shape]
+
+        for start in range(0, len(pairs[0]), _CHUNK):
+            self._stopwatch.tick()
+            pair, ones = near.behind(pairs[0][start : start + _CHUNK])
+            which, others = far.behind(pairs[1][start + pair])
+            ones = ones[which]
+            samples, numbers = distinct([near.shapes[ones], far.shapes[others]])
+            in_a = np.array([*map(side, ones[samples], others[samples])])[numbers]
+            for wanted in (True, False):
+                i, j = ones[in_a == wanted], others[in_a == wanted]
+                yield wanted, [int(a[i] @ b[j]) for a, b in zip(near.sizes, far.sizes, strict=True)]
+
+    def _traces(self, crossings: list[Crossing], lists: list[Entries], places: Ints) -> _Traces:
+        """Return the paths behind some open entries of the last list."""
         links = []
         for k in reversed(range(len(lists) - 1)):
-            self.stopwatch.tick()
-            links.append(_links(crossings[k], lists[k], lists[k + 1], places))
-            places = np.unique(links[-1][0])
-        found: dict[int, Shapes] = {0: {0: ([1] * (1 + self.factors.weighted), None)}}
-        for crossing, (tails, edges, heads) in zip(crossings, reversed(links), strict=False):
-            layer, before, found = crossing.layer, found, {}
-            factors = [[1] * len(edges) if f is None else f for f in self.factors.of(layer, edges)]
-            ends = tails.tolist(), heads.tolist(), crossing.choice[edges].tolist()
-            for tail, head, choice, *factor in zip(*ends, *factors, strict=True):
-                self.stopwatch.tick()
-                change, shapes = self._shape(layer, choice, digits), found.setdefault(head, {})
-                for shape, (sizes, choices) in before[tail].items():
-                    grown = [*map(mul, sizes, factor)]
-                    if known := shapes.get(shape + change):
-                        known[0][:] = map(add, known[0], grown)
-                    else:
-                        shapes[shape + change] = grown, (layer, choice, choices)
-        return found
+            self._stopwatch.tick()
+            links.append(_links(crossings[k], lists[k], lists[k + 1], np.unique(places)))
+            places = links[-1][0]
+        zero, ones = np.zeros(1, np.int64), [np.ones(1, object)] * (1 + self._factors.weighted)
+        traces = _Traces(zero, zero, [0], ones, [])
+        for crossing, link in zip(crossings, reversed(links), strict=False):
+            self._stopwatch.tick()
+            traces = self._extended(traces, crossing, *link)
+        return traces
 
-    def _shape(self, layer: int, choice: int, digits: dict[tuple[int, int], int]) -> int:
-        if layer == len(self.graph.layers):
+    def _extended(
+        self, traces: _Traces, crossing: Crossing, tails: Ints, edges: Ints, heads: Ints
+    ) -> _Traces:
+        link, parents = traces.behind(tails)
+        layer, choices = crossing.layer, crossing.choice[edges[link]].astype(np.int64)
+        known: dict[int, int] = {}
+
+        def number(shape: int, choice: int) -> int:
+            return known.setdefault(traces.known[shape] + self._shape(layer, choice), len(known))
+
+        shapes = tabulated(number, traces.shapes[parents], choices).astype(np.int64)
+        samples, numbers = distinct([heads[link], shapes])
+        sizes = [np.zeros(len(samples), object) for _ in traces.sizes]
+        for new, old, factor in zip(
+            sizes, traces.sizes, self._factors.of(layer, edges), strict=True
+        ):
+            np.add.at(new, numbers, old[parents] if factor is None else old[parents] * factor[link])
+        history = [*traces.history, (layer, choices[samples], parents[samples])]
+        return _Traces(heads[link[samples]], shapes[samples], list(known), sizes, history)
+
+    def _shape(self, layer: int, choice: int) -> int:
+        if layer == len(self._graph.layers):
             return 0
-        step = self.graph.layers[layer].step
+        step, symmetry = self._graph.layers[layer].step, self._graph.symmetry
         value, times = (choice, 1) if step.value is None else (step.value, choice)
-        kind = self.graph.symmetry.classes[step.place].traits.kind
-        bits = self.graph.symmetry.m.bit_length()
-        return times and times << bits * digits.setdefault((kind, value), len(digits))
+        if not times:
+            return 0
+        kind = symmetry.classes[step.place].traits.kind
+        digit = self._digits.setdefault((kind, value), len(self._digits))
+        return times << digit * symmetry.m.bit_length()
 
-    def _point(self, *halves: Choices) -> list[int]:
+    def _point(self, chosen: dict[int, int]) -> list[int]:
         """Return a point of the region that a path stands for, by undoing each sort of the rows."""
-        chosen = {}
-        for choices in halves:
-            while choices:
-                k, chosen[k], choices = choices
-        symmetry = self.graph.symmetry
+        symmetry = self._graph.symmetry
         # For each row of the path, the row of the region that it stands for.
         actual, room = list(range(len(symmetry.rows))), [row.high for row in symmetry.rows]
         point, given = [0] * symmetry.m, Counter[int]()
-        for k, layer in enumerate(self.graph.layers):
+        for k, layer in enumerate(self._graph.layers):
             step, c = layer.step, symmetry.classes[layer.step.place]
             column = frozenset((actual[row], a) for row, a in c.column)
             place = symmetry.places[c.label, column]
