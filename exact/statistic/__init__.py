@@ -66,6 +66,13 @@ class Statistic(ABC):
         """
         return None
 
+    def least(self) -> tuple[list[float], list[float]] | None:
+        """Guess where the problem's excess is least, and its gradient there, unless that is 0.
+
+        The guess only steers a search for A.
+        """
+        return None
+
     def kind(self, index: int) -> Hashable:
         """Return a label that two variables share only if their terms are the same function."""
         return index

@@ -76,6 +76,12 @@ class EntropySplit(Statistic):
         """All variables have the same term."""
         return 0
 
+    def least(self) -> tuple[list[float], list[float]]:
+        """It is least at x*."""
+        with precision(FIRST_BITS):
+            x = [float(entry) for entry in self.optimum.x]
+        return x, [math.log(entry / sum(x)) if entry > 0 else 0 for entry in x]
+
     @property
     def level_bits(self) -> int:
         """The length of η's denominator."""

@@ -148,7 +148,7 @@ def test_lines_slide_and_bundles_shift_either_way(kind, level, monkeypatch):
             assert joined(query, reversed_loop(NETWORK_LOOPS, loop), 3, shards) == expected
     monkeypatch.setattr(bundles, "_MOST_BYTES", 0)
     for room in (2000, 5000, 10**5):
-        monkeypatch.setattr(launch, "_RIGHT_BYTES", room)
+        monkeypatch.setattr(launch, "RIGHT_BYTES", room)
         assert joined(query, NETWORK_LOOPS) == expected
 
 

@@ -136,7 +136,7 @@ def test_a_stored_join_is_used_only_on_a_product(text, is_product, level):
         loops = ((0, 0, 0, 0), (1, 0, 0, 0), (0, 1, -1, 0), (-1, 0, 1, 0), (0, 0, 0, 1))
     stored = replace(by_axes(query, level, 3, (2, 4)), vectors=loops)
     assert (
-        sharding._is_product(sharding.shape_of(query.region), sharding.Order(loops, 2, 4))
+        sharding._is_join(sharding.shape_of(query.region), sharding.Order(loops, 2, 4))
         == is_product
     )
     expected = brute.tallies(brute.region_points(query.region), query.statistic)

@@ -88,7 +88,7 @@ TIED = [
 @pytest.mark.parametrize("certified", [True, False])
 def test_ties_with_little_room(text, kind, level, certified, monkeypatch):
     """A right side comes in parts, and doubts overflow their buffer."""
-    monkeypatch.setattr(launch, "_RIGHT_BYTES", 1000)
+    monkeypatch.setattr(launch, "RIGHT_BYTES", 1000)
     monkeypatch.setattr(launch, "_FIRST_UNDECIDED", 0)
     if not certified:
         monkeypatch.setattr(DistanceSplit, "zero_within", lambda self, distance: False)

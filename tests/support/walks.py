@@ -53,8 +53,9 @@ def every_plan(query, seconds=0.02):
         orders = Orders(shape, lattice, outer)
         found.append(orders.lines(lambda order, widths: 9 + sum(widths[:-1]) - widths[-1] / 99))
         subsets = [frozenset(s) for k in range(1, m) for s in itertools.combinations(range(m), k)]
-        joins = [order for subset in subsets for order in orders.joins(subset)]
-        found += joins[:: max(1, len(joins) // 4)]
+        for linked in (False, True):
+            joins = [order for s in subsets for order in orders.joins(s, linked=linked)]
+            found += joins[:: max(1, len(joins) // 4)]
     for number, order in enumerate(dict.fromkeys(found)):
         nest = Nest(shape, order, thorough=bool(number % 2))
         yield Plan(nest, sampled_widths(nest), True, seconds)

@@ -12,6 +12,8 @@ from maxgent.enumerate.query import Query
 from maxgent.exact.weight import Multinomial
 
 PRIME_BITS = 50
+RIGHT_BYTES = 48 * 2**20
+"""The room of one thread for the right side of a join."""
 _MOST_VECTORS = 16
 _TABLE_BYTES = 96 * 2**20
 _HUGE = 1e100
@@ -111,6 +113,21 @@ class Prices:
                 nanoseconds += nodes[loop] * laid * (10 * batches + (1 + 0.7 * factors) * vectors)
                 nanoseconds += nodes[order.left - 1] * 40 * batches
         return nanoseconds * 1e-9
+
+    def linked_seconds(
+        self, order: Order, nodes: Sequence[float], lines: float, links: int
+    ) -> float:
+        """Estimate a linked join from the nodes of its loops, and the lines of its pairs."""
+        vectors = self.vectors
+        batches = -(-vectors // vectors_per_batch(vectors, self.table_rows)) if vectors else 1
+        shared, left, right = nodes[order.left - 1], nodes[order.right - 1], nodes[-1]
+        right_lines = nodes[-2] if len(nodes) - order.right > 1 else shared
+        parts = 1 + right / max(1, shared) * (vectors / batches + 1) * 64 // RIGHT_BYTES
+        groups = left * right_lines / max(1, shared) / LANES**2
+        each_batch = (0.9 + 0.15 * links) * lines + 2 * groups + 50 * right_lines + 5 * right
+        each_batch += parts * (30 * left + 25 * sum(nodes[: order.right - 1]))
+        each_vector = 1.2 * lines + 7 * parts * left + 7 * right + 4 * self.table_rows
+        return 1e-9 * (batches * each_batch + vectors * each_vector)
 
 
 def _factors_settled(order: Order) -> list[int]:

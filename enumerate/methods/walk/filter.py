@@ -36,7 +36,7 @@ class _OnDemand(dict[int, int]):
 def filter_on_demand(nest: Nest, statistic: Statistic | None) -> Filter:
     """Return a filter for Python, which works out each entry when it is first read."""
     if statistic is None:
-        return _filter(nest, None, [0])
+        return _filter(nest, None, [0], 0)
     ranges = _ranges(nest)
     # The error bound grows with the length of a line, and a level with a long denominator
     # can pass that near to every point of one.
@@ -48,7 +48,7 @@ def filter_on_demand(nest: Nest, statistic: Statistic | None) -> Filter:
         factor = bisect_right(starts, row) - 1
         return terms[factor](row - nest.shifts[factor])
 
-    return _filter(nest, statistic, _OnDemand(entry))
+    return _filter(nest, statistic, _OnDemand(entry), places)
 
 
 def tabulated_filter(nest: Nest, statistic: Statistic | None) -> Filter:
@@ -56,7 +56,7 @@ def tabulated_filter(nest: Nest, statistic: Statistic | None) -> Filter:
     import numpy as np
 
     if statistic is None:
-        return _filter(nest, None, np.zeros(1, np.int64))
+        return _filter(nest, None, np.zeros(1, np.int64), 0)
     ranges = _ranges(nest)
     places = _places(statistic, ranges)
     while True:
@@ -68,7 +68,7 @@ def tabulated_filter(nest: Nest, statistic: Statistic | None) -> Filter:
         places -= (size // _MOST_EXCESS).bit_length()
     table = np.concatenate([np.asarray(table, np.int64) for table in tables])
     only_ties = statistic.zero_within(Fraction(2 * len(ranges) + 1, 1 << places))
-    return _filter(nest, statistic, table, only_ties=only_ties)
+    return _filter(nest, statistic, table, places, only_ties=only_ties)
 
 
 def filter_fits_machine(nest: Nest, statistic: Statistic | None) -> bool:
@@ -93,7 +93,7 @@ def _places(statistic: Statistic, ranges: Ranges) -> int:
 
 
 def _filter(
-    nest: Nest, statistic: Statistic | None, table: Ints, *, only_ties: bool = False
+    nest: Nest, statistic: Statistic | None, table: Ints, places: int, *, only_ties: bool = False
 ) -> Filter:
     """With `only_ties`, an excess within the error bound of 0 is 0, and needs no exact test."""
     error, unit = len(nest.shifts), nest.order.unit
@@ -108,6 +108,7 @@ def _filter(
     return Filter(
         active=int(statistic is not None),
         table=table,
+        places=places,
         a_up_to=a_up_to,
         b_above=b_above,
         error_bound=error,

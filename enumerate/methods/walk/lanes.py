@@ -24,50 +24,55 @@ _ROUNDER = 1.5 * 2.0**52
 """Adding this to a number below 2^51 in size rounds it to the nearest integer."""
 
 
-def _address(builder: Any, pointer: Any, index: Any, kind: Any = _VECTOR) -> Any:
+def address(builder: Any, pointer: Any, index: Any, kind: Any = _VECTOR) -> Any:
+    """Point at the vector that starts at an index."""
     return builder.bitcast(builder.gep(pointer, [index]), kind.as_pointer())
 
 
-def _fetch(builder: Any, pointer: Any, index: Any, kind: Any = _VECTOR) -> Any:
-    return builder.load(_address(builder, pointer, index, kind), align=8, typ=kind)
+def fetch(builder: Any, pointer: Any, index: Any, kind: Any = _VECTOR) -> Any:
+    """Read that vector."""
+    return builder.load(address(builder, pointer, index, kind), align=4, typ=kind)
 
 
-def _spread(builder: Any, value: Any, kind: Any = _VECTOR) -> Any:
+def spread(builder: Any, value: Any, kind: Any = _VECTOR) -> Any:
+    """Put a value in every lane."""
     vector = kind(ir.Undefined)
     for lane in range(LANES):
         vector = builder.insert_element(vector, value, ir.IntType(32)(lane))
     return vector
 
 
-def _call(builder: Any, name: str, result: Any, arguments: Any, flags: Any = ()) -> Any:
+def called(builder: Any, name: str, result: Any, arguments: Any, flags: Any = ()) -> Any:
+    """Call a function of LLVM whose last argument is a vector of floats."""
     kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    function = builder.module.declare_intrinsic(f"llvm.{name}.v{LANES}f64", fnty=kind)
+    suffix = f"v{LANES}{arguments[-1].type.element.intrinsic_name}"
+    function = builder.module.declare_intrinsic(f"llvm.{name}.{suffix}", fnty=kind)
     return builder.call(function, arguments, fastmath=flags)
 
 
 @instruction(_VECTOR, None, _INTEGER)
 def _load(builder: Any, pointer: Any, index: Any) -> Any:
-    return _fetch(builder, pointer, index)
+    return fetch(builder, pointer, index)
 
 
 @instruction(_NOTHING, None, _INTEGER, _VECTOR)
 def _store(builder: Any, pointer: Any, index: Any, value: Any) -> None:
-    builder.store(value, _address(builder, pointer, index), align=8)
+    builder.store(value, address(builder, pointer, index), align=8)
 
 
 @instruction(_VECTOR, _FLOAT)
 def _every(builder: Any, value: Any) -> Any:
-    return _spread(builder, value)
+    return spread(builder, value)
 
 
 @instruction(_VECTOR, _VECTOR, _VECTOR, _VECTOR)
 def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return _call(builder, "fma", _VECTOR, [a, b, c])
+    return called(builder, "fma", _VECTOR, [a, b, c])
 
 
 @instruction(_VECTOR, _VECTOR)
 def _floor(builder: Any, a: Any) -> Any:
-    return _call(builder, "floor", _VECTOR, [a])
+    return called(builder, "floor", _VECTOR, [a])
 
 
 @instruction(_VECTOR, _VECTOR, _VECTOR)
@@ -78,22 +83,22 @@ def _smaller(builder: Any, a: Any, b: Any) -> Any:
 @instruction(_FLOAT, _VECTOR)
 def _least(builder: Any, a: Any) -> Any:
     # No lane is a NaN and the sign of 0 is immaterial; the flags say that, and no more.
-    return _call(builder, "vector.reduce.fmin", _FLOAT, [a], ("nnan", "nsz"))
+    return called(builder, "vector.reduce.fmin", _FLOAT, [a], ("nnan", "nsz"))
 
 
 @instruction(_VECTOR, None, _INTEGER)
 def _load_integers(builder: Any, pointer: Any, index: Any) -> Any:
     rounder = _VECTOR([_ROUNDER] * LANES)
-    integers = _fetch(builder, pointer, index, _INTEGERS)
+    integers = fetch(builder, pointer, index, _INTEGERS)
     bits = builder.add(integers, builder.bitcast(rounder, _INTEGERS))
     return builder.fsub(builder.bitcast(bits, _VECTOR), rounder)
 
 
 @instruction(_NOTHING, None, _INTEGER, _INTEGER, None, _INTEGER)
 def _add_multiple(builder: Any, values: Any, target: Any, source: Any, steps: Any, t: Any) -> None:
-    move = builder.mul(_fetch(builder, steps, source, _INTEGERS), _spread(builder, t, _INTEGERS))
-    total = builder.add(_fetch(builder, values, source, _INTEGERS), move)
-    builder.store(total, _address(builder, values, target, _INTEGERS), align=8)
+    move = builder.mul(fetch(builder, steps, source, _INTEGERS), spread(builder, t, _INTEGERS))
+    total = builder.add(fetch(builder, values, source, _INTEGERS), move)
+    builder.store(total, address(builder, values, target, _INTEGERS), align=8)
 
 
 def _binary(name: str) -> Callable[[Lanes, Lanes], Lanes]:

@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 
 from maxgent.enumerate.methods.walk.bundles import bundles_for
 from maxgent.enumerate.methods.walk.chunks import chunks_for
+from maxgent.enumerate.methods.walk.cost import RIGHT_BYTES
 from maxgent.enumerate.methods.walk.filter import tabulated_filter
 from maxgent.enumerate.methods.walk.join_kernel import count_join
 from maxgent.enumerate.methods.walk.line_kernel import count_lines
+from maxgent.enumerate.methods.walk.linked_kernel import count_linked
+from maxgent.enumerate.methods.walk.links import links_of, stored_for
 from maxgent.enumerate.methods.walk.native import aligned, as_arrays
 from maxgent.enumerate.methods.walk.nest import Nest
 from maxgent.enumerate.methods.walk.products import LIMB_BITS, Work
@@ -19,7 +22,6 @@ from maxgent.enumerate.methods.walk.right_side import right_part
 from maxgent.enumerate.query import Query
 from maxgent.exact.lattice import Vector
 
-_RIGHT_BYTES = 48 * 2**20
 _FIRST_UNDECIDED = 1024
 
 _kept = threading.local()
@@ -46,6 +48,7 @@ class Launcher:
         self._first_group, self.groups = nest.groups(query.grouping)
         """The group of each slot."""
         self._test = tabulated_filter(nest, query.statistic)
+        self._links = links_of(nest, query.statistic, self._test.places) if nest.links else None
         self._stop = np.zeros(1, np.int64)
 
     def stop(self) -> None:
@@ -57,11 +60,7 @@ class Launcher:
         nest, width, subsets = self._nest, self._residues.width, 2 * len(self.groups)
         if getattr(_kept, "owner", None) is not self:
             _kept.owner, _kept.batch, _kept.tables = self, None, None
-            _kept.scratch = (
-                right_part(nest.order, width, _RIGHT_BYTES)
-                if nest.order.right
-                else chunks_for(nest.loops(), width)
-            )
+            _kept.scratch = self._scratch()
         if _kept.batch != batch:
             _kept.tables, _kept.batch = self._residues.tables(batch, _kept.tables), batch
         flat = nest.loops(padded=bool(nest.order.right))._replace(
@@ -76,7 +75,9 @@ class Launcher:
             slots = int(len(self.groups) > 1), self._first_group
             work = Work(*slots, products, sums, limbs, offsets, undecided, capacity, self._stop)
             given = as_arrays(flat), as_arrays(self._test), _kept.tables, work, _kept.scratch
-            if nest.order.right:
+            if self._links:
+                count_linked(*given, as_arrays(self._links))
+            elif nest.order.right:
                 count_join(*given, bundles_for(nest, _kept.tables))
             else:
                 count_lines(*given, -1 if unit is None else unit)
@@ -89,6 +90,14 @@ class Launcher:
         points = [low + (high << LIMB_BITS) for low, high in limbs.reshape(subsets, 2).tolist()]
         coordinates = undecided[1:].reshape(capacity, depth)[: undecided[0]].tolist()
         return TaskSums(points, residues, [nest.point(t) for t in coordinates])
+
+    def _scratch(self) -> object:
+        nest, width = self._nest, self._residues.width
+        if self._links:
+            return stored_for(nest, width, RIGHT_BYTES)
+        if nest.order.right:
+            return right_part(nest.order, width, RIGHT_BYTES)
+        return chunks_for(nest.loops(), width)
 
 
 def _integers(count: int) -> NDArray[np.int64]:

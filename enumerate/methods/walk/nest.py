@@ -1,9 +1,10 @@
 """A nest of loops over a region: one loop for each vector of a lattice basis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, chain, compress
+from typing import NamedTuple
 
 from flint import fmpz_mat
 
@@ -16,6 +17,9 @@ from maxgent.exact.lattice import Vector, coordinates, dot, rows_of
 
 _MACHINE_LIMIT = 2**50
 """Kernels bound their loops in float64, which is exact for values below this."""
+_MOST_LINKS = 64
+_LINK_LIMIT = 3 * 2**20
+"""They cut lines by links in float32, which is exact for sizes up to this."""
 
 
 @dataclass(frozen=True)
@@ -23,8 +27,8 @@ class Order:
     """A basis from the outermost loop to the innermost, with a zero vector first.
 
     The first loop runs once, and holds what is constant. In a *join*, the loops from `left` up to
-    `right` and those from `right` on share no form, so inside the loops before `left` the region
-    is a product. Otherwise both are 0.
+    `right` and those from `right` on share no factor. Inside the loops before `left` the region
+    is then a product, cut by the rows that both sides move. With no join, both are 0.
     """
 
     vectors: tuple[Vector, ...]
@@ -36,6 +40,10 @@ class Order:
         """Make the order whose loops are `outward`, from the innermost."""
         line = outward[0] if sum(outward[0]) >= 0 else tuple(-step for step in outward[0])
         return cls(((0,) * m, *reversed(outward[1:]), line))
+
+    def both_sides_move(self, steps: Sequence[int]) -> bool:
+        """Tell whether a form with these steps changes on each side of a join."""
+        return any(steps[self.left : self.right]) and any(steps[self.right :])
 
     @property
     def unit(self) -> int | None:
@@ -70,6 +78,21 @@ class Order:
         return list(found.values()) if max(2, len(found)) < sum(map(bool, line)) else []
 
 
+class Link(NamedTuple):
+    """One end of a row that both sides of a join move: `steps`·t ≤ `limit`."""
+
+    form: int
+    """The row's place in the shape. It is multiplied by `sign`."""
+    sign: int
+    steps: Vector
+    limit: int
+    left: int
+    """The nest's form for the part of the loops before the right side; then that for the rest."""
+    right: int
+    size: int
+    """Bounds the sizes of the limit and of both parts, together."""
+
+
 class Nest:
     """The forms of a shape in the coordinates of an order, each at the last loop that moves it.
 
@@ -88,10 +111,21 @@ class Nest:
             for step, form, start in zip(rows_of(steps), shape.forms, starts, strict=True)
         ]
         count = len(shape.factors)
+        linked = [j for j, form in enumerate(forms) if order.both_sides_move(form.coefficients)]
         implied = implied_bands(forms, self.least, self.most, thorough=thorough)
-        self._forms = forms[:count] + _merged(forms[count:] + implied)
-        for loop, (low, high) in enumerate(zip(self.least, self.most, strict=True)):
-            self._forms.append(Band(tuple(int(k == loop) for k in range(self.depth)), low, high))
+        loops = [
+            Band(tuple(int(k == loop) for k in range(self.depth)), low, high)
+            for loop, (low, high) in enumerate(zip(self.least, self.most, strict=True))
+        ]
+        self.forms_by_lines = [*forms, *implied, *loops]
+        """The forms of the same loops, if they were no join."""
+        if linked:
+            implied = [band for band in implied if last_loop(band.coefficients) < order.right]
+            implied += self._right_bands(forms, thorough)
+        rows = [form for j, form in enumerate(forms[count:], count) if j not in linked]
+        self.forms = forms[:count] + _merged(rows + implied)
+        self.links = [link for j in linked for link in self._links(j, forms[j])]
+        self.forms += loops
         self._flat: dict[bool, Loops] = {}
         self.shifts: list[int] = []
         self.table_rows = 0
@@ -99,7 +133,44 @@ class Nest:
             self.shifts.append(self.table_rows - factor.low)
             self.table_rows += factor.high - factor.low + 1
         self._offsets = [start + shift for start, shift in zip(starts, self.shifts, strict=False)]
-        self._offsets += [0] * (len(self._forms) - count)
+        self._offsets += [0] * (len(self.forms) - count)
+
+    def _right_bands(self, forms: list[Band], thorough: bool) -> list[Band]:
+        """Bound the right side by the shared loops alone: eliminate the left side first."""
+        left, right = self.order.left, self.order.right
+        turn = left + self.depth - right
+
+        def swapped(entries: Sequence[int], middle: int) -> Vector:
+            return (*entries[:left], *entries[middle:], *entries[left:middle])
+
+        given = [Band(swapped(f.coefficients, right), f.low, f.high) for f in forms]
+        box = swapped(self.least, right), swapped(self.most, right)
+        return [
+            Band(swapped(band.coefficients, turn), band.low, band.high)
+            for band in implied_bands(given, *box, thorough=thorough)
+            if left <= last_loop(band.coefficients) < turn
+        ]
+
+    def _links(self, number: int, form: Band) -> Iterator[Link]:
+        """Add both parts of each end of a row that the ranges of the variables do not imply."""
+        row, variables = self.shape.forms[number], self.shape.factors[:-1]
+        box = [f.low for f in variables], [f.high for f in variables]
+        least, most = extent(terms_of(row.coefficients), *box)
+        for sign, limit, cuts in (
+            (1, form.high, row.high < most),
+            (-1, -form.low, row.low > least),
+        ):
+            if cuts:
+                steps, size = tuple(sign * step for step in form.coefficients), abs(limit)
+                for on_right in (False, True):
+                    part = tuple(
+                        a * ((k >= self.order.right) == on_right) for k, a in enumerate(steps)
+                    )
+                    low, high = extent(terms_of(part), self.least, self.most)
+                    self.forms.append(Band(part, low, high))
+                    size += max(-low, high)
+                last = len(self.forms) - 1
+                yield Link(number, sign, steps, limit, last - 1, last, size)
 
     @property
     def depth(self) -> int:
@@ -110,10 +181,12 @@ class Nest:
     def fits_machine(self) -> bool:
         """Whether a kernel can hold every value of every form, at every node of the nest."""
         sizes = [max(1, -low, high) for low, high in zip(self.least, self.most, strict=True)]
+        if len(self.links) > _MOST_LINKS or any(link.size > _LINK_LIMIT for link in self.links):
+            return False
         return max(sizes) < _MACHINE_LIMIT and all(
             abs(offset) + dot(list(map(abs, f.coefficients)), sizes) + abs(f.low) + abs(f.high)
             < _MACHINE_LIMIT
-            for f, offset in zip(self._forms, self._offsets, strict=True)
+            for f, offset in zip(self.forms, self._offsets, strict=True)
         )
 
     def loops(self, *, padded: bool = False) -> Loops:
@@ -124,19 +197,31 @@ class Nest:
         fresh = {name: list(getattr(loops, name)) for name in ("at", "t", "end", "excess")}
         return loops._replace(**fresh)  # type: ignore[arg-type]
 
-    def _flatten(self, padded: bool) -> Loops:
-        depth, count = self.depth, len(self.shape.factors)
-        owners = [last_loop(form.coefficients) for form in self._forms]
-        groups: list[list[int]] = [[] for _ in range(depth)]
-        for number, loop in enumerate(owners):
+    def index_at(self, form: int, loop: int) -> int:
+        """Return where the padded `Loops.at` holds a form, in the last loop of its side."""
+        numbers = list(chain(*self._by_loop(padded=True)))
+        return min(self._owners[form] + 1, loop) * len(numbers) + numbers.index(form)
+
+    @cached_property
+    def _owners(self) -> list[int]:
+        return [last_loop(form.coefficients) for form in self.forms]
+
+    def _by_loop(self, *, padded: bool) -> list[list[int]]:
+        groups: list[list[int]] = [[] for _ in range(self.depth)]
+        for number, loop in enumerate(self._owners):
             groups[loop].append(number)
         for group in groups if padded else ():
             group += group[-1:] * (-len(group) % LANES)
+        return groups
+
+    def _flatten(self, padded: bool) -> Loops:
+        depth, count = self.depth, len(self.shape.factors)
+        owners, groups = self._owners, self._by_loop(padded=padded)
         numbers, first = list(chain(*groups)), [0, *accumulate(map(len, groups))]
-        forms, offsets = [self._forms[i] for i in numbers], [self._offsets[i] for i in numbers]
+        forms, offsets = [self.forms[i] for i in numbers], [self._offsets[i] for i in numbers]
         low = [form.low + offset for form, offset in zip(forms, offsets, strict=True)]
         high = [form.high + offset for form, offset in zip(forms, offsets, strict=True)]
-        own = [self._forms[i].coefficients[owners[i]] for i in numbers if self.fits_machine]
+        own = [self.forms[i].coefficients[owners[i]] for i in numbers if self.fits_machine]
         ends = [(low[f] - 0.5, high[f] + 0.5)[:: -1 if own[f] < 0 else 1] for f in range(len(own))]
         place = [numbers.index(j) for j in range(count)]
         left, right = self.order.left, self.order.right

@@ -4,14 +4,16 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import combinations
+from operator import itemgetter
 
 from flint import fmpz_mat
 
+from maxgent.enumerate.methods.walk.cost import Prices, node_counts
 from maxgent.enumerate.methods.walk.metric import Metric
 from maxgent.enumerate.methods.walk.nest import Order
 from maxgent.enumerate.methods.walk.shape import Shape
 from maxgent.exact import deadline
-from maxgent.exact.lattice import Vector, reduced, separate
+from maxgent.exact.lattice import Vector, dot, reduced, separate
 
 Cost = Callable[[Order, Sequence[float]], float]
 """Seconds for an order, given the mean number of steps of each loop."""
@@ -92,6 +94,36 @@ class Orders:
         orders = [order for subset in finalists for order in self.joins(subset)]
         return min(orders, key=lambda order: self.price(order, cost), default=None)
 
+    def linked(self, prices: Prices) -> tuple[float, Order] | None:
+        """Return a cheap linked join and its cost. The right side takes the longest loops."""
+        best, subset = None, frozenset[int]()
+        for vector in self._metric.by_width(self._lattice):
+            deadline.check("planning the walk")
+            subset |= {j for j in range(self._m) if vector[j]}
+            if order := next(self.joins(subset, linked=True), None):
+                seconds = self._linked_price(order, prices)
+                if best and seconds > 1.2 * best[0]:
+                    break
+                best = min(best or (seconds, order), (seconds, order), key=itemgetter(0))
+        return best
+
+    def _linked_price(self, order: Order, prices: Prices) -> float:
+        vectors, left, right = order.vectors, order.left, order.right
+        pairs = [1.0, *reversed(self._metric.widths(vectors[:0:-1]))]
+        swapped = *vectors[1:left], *vectors[right:], *vectors[left:right]
+        own = self._metric.widths(swapped[::-1])[right - left :][: len(vectors) - right]
+        widths = [*pairs[:right], *reversed(own)]
+        # A polytope casts a larger shadow than its ellipsoid does.
+        widths[1] *= 2
+        widths[left] *= 2
+        widths[right] *= 3
+        links = sum(
+            order.both_sides_move([dot(form.coefficients, vector) for vector in vectors])
+            for form in self._shape.forms[self._m + 1 :]
+        )
+        lines = 2 * math.prod(pairs[:-1])
+        return prices.linked_seconds(order, node_counts(order, widths), lines, links)
+
     def _worth(self, seconds: float, trials: int) -> bool:
         allowed = min(_SHARE_FOR_SEARCH * min(seconds, self._known_seconds), _MOST_SECONDS)
         return trials * _SECONDS_A_TRIAL * (1 + self._m / 20) ** 2 < allowed
@@ -116,19 +148,26 @@ class Orders:
                 if (subset := centre ^ {*change}) not in tried:
                     yield subset
 
-    def _sides(self, subset: frozenset[int]) -> tuple[list[Vector], list[Vector]]:
-        """Return (left, right): right moves only `subset`, and left no form that right moves."""
+    def _sides(
+        self, subset: frozenset[int], *, linked: bool = False
+    ) -> tuple[list[Vector], list[Vector]]:
+        """Return (left, right): right moves only `subset`, and left no form that right moves.
+
+        In a `linked` join, the left side may move any form that is no factor.
+        """
         forms = [form.coefficients for form in self._shape.forms]
         right = separate(self._lattice, [forms[j] for j in range(self._m) if j not in subset])[1]
         if not right:
             return [], []
         steps = (self._forms * fmpz_mat(right).transpose()).tolist()
         moved = [form for form, step in zip(forms, steps, strict=True) if any(step)]
+        if linked:
+            moved = [form for form in moved if form in forms[: self._m + 1]]
         return reduced(separate(self._lattice, moved)[1]), reduced(right)
 
-    def joins(self, subset: frozenset[int]) -> Iterator[Order]:
+    def joins(self, subset: frozenset[int], *, linked: bool = False) -> Iterator[Order]:
         """Yield joins whose right side moves only the variables in `subset`."""
-        metric, (left, right) = self._metric, self._sides(subset)
+        metric, (left, right) = self._metric, self._sides(subset, linked=linked)
         if not left or not right:
             return
         shared = metric.extended([*right, *left], self._lattice)[len(left) + len(right) :]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import itemgetter
 
 from maxgent.enumerate.geometry.propagation import terms_of
 from maxgent.enumerate.methods.walk.census import MANY_LOOPS, sampled_widths
@@ -19,9 +20,11 @@ from maxgent.exact.lattice import Vector, reduced, separate
 from maxgent.exact.weight import Multinomial, Unit
 
 _TOO_QUICK_TO_PLAN = 4e-3
-_WORTH_LINEAR_PROGRAMS = 0.3
+_SURELY_WORTH_PLANNING = 2
+_WORTH_LINEAR_PROGRAMS = 0.01
+"""The seconds of a walk, for each of its forms, that pay for pruning them."""
 _MOST_PLANNING_SECONDS = 10
-_MOST_SAMPLED = 40_000
+_SURVEYED = 1000
 _MOST_TABLE_ROWS = 2**23
 HOPELESS_LINES = 10**16
 
@@ -73,27 +76,50 @@ def plan_for(query: Query, *, joins: bool = True) -> Plan | None:
     ranges = zip(nest.least, nest.most, strict=True)
     widths = [float(min(max(0, high - low + 1), 10**60)) for low, high in ranges]
     if prices.plain_seconds(nest.order, widths) > _TOO_QUICK_TO_PLAN:
-        widths = sampled_widths(nest)
+        widths = sampled_widths(nest, 6)
+        if prices.plain_seconds(nest.order, widths) < _SURELY_WORTH_PLANNING:
+            widths = sampled_widths(nest)
     best = _priced(query, prices, nest, widths)
     if lattice and best.seconds > _TOO_QUICK_TO_PLAN * 10:
-        from maxgent.enumerate.methods.walk.orders import Orders
-
         with optional_planning(best.seconds):
-            orders = Orders(shape, lattice, outer, best.seconds)
-            cost = prices.kernel_seconds if fits_machine(query, nest) else prices.plain_seconds
-            candidates = [orders.lines(cost)]
-            if joins and best.compiled:
-                to_beat = orders.price(candidates[0], cost)
-                join = orders.join(cost, to_beat)
-                candidates += [join] if join and orders.price(join, cost) < 2 * to_beat else []
-            for order in candidates:
-                if order != nest.order:
-                    best = min(best, _measured(query, prices, Nest(shape, order)), key=_waiting)
-    if best.seconds >= _WORTH_LINEAR_PROGRAMS:
+            rough = best
+            for order in _candidates(query, prices, rough, lattice, outer, joins=joins):
+                plan = measured(query, prices, nest if order == nest.order else Nest(shape, order))
+                usable = best is rough and plan.seconds < math.inf
+                best = plan if usable else min(best, plan, key=_waiting)
+    if best.seconds >= _WORTH_LINEAR_PROGRAMS * len(best.nest.forms):
         with optional_planning(best.seconds):
-            pruned = _measured(query, prices, Nest(shape, best.nest.order, thorough=True))
+            pruned = measured(query, prices, Nest(shape, best.nest.order, thorough=True))
             best = pruned if pruned.compiled or not best.compiled else best
     return best
+
+
+def _candidates(
+    query: Query,
+    prices: Prices,
+    first: Plan,
+    lattice: list[Vector],
+    outer: list[Vector],
+    *,
+    joins: bool,
+) -> Iterator[Order]:
+    """Yield the orders that the metric does not put far behind the best, which comes first."""
+    from maxgent.enumerate.methods.walk.orders import Orders
+
+    orders = Orders(first.nest.shape, lattice, outer, first.seconds)
+    cost = prices.kernel_seconds if fits_machine(query, first.nest) else prices.plain_seconds
+    # The metric makes loops too short, which `linked` has allowed for.
+    by_lines = dict.fromkeys([first.nest.order, orders.lines(cost)])
+    found = [(2 * orders.price(order, cost), order) for order in by_lines]
+    if joins and first.compiled:
+        linked = orders.linked(prices)
+        found += [linked] if linked else []
+        if join := orders.join(cost, min(price for price, _ in found) / 2):
+            found.append((2 * orders.price(join, cost), join))
+    found.sort(key=itemgetter(0))
+    # The metric errs, so a job that is long beside its planning has every order measured.
+    close = 1.5 + found[0][0]
+    yield from (order for price, order in found if price <= close * found[0][0])
 
 
 @contextmanager
@@ -110,11 +136,19 @@ def _hopeless(plan: Plan) -> bool:
     return plan.points > (HOPELESS_LINES * longest) ** 2
 
 
-def _measured(query: Query, prices: Prices, nest: Nest) -> Plan:
-    plan = _priced(query, prices, nest, sampled_widths(nest))
-    # A small sample misses the crowded corner of a long nest; a long job can afford a larger one.
-    sample = int(min(400, _MOST_SAMPLED / nest.depth**2, plan.seconds * 400))
-    return plan if sample < 100 else _priced(query, prices, nest, sampled_widths(nest, sample))
+def measured(query: Query, prices: Prices, nest: Nest) -> Plan:
+    """Price a nest from as large a sample of its nodes as is cheap."""
+    if not nest.fits_machine:
+        return _priced(query, prices, nest, sampled_widths(nest))
+    from maxgent.enumerate.methods.walk.survey import surveyed_widths
+
+    order = nest.order
+    widths = surveyed_widths(nest.forms, order.left, order.right, _SURVEYED)
+    if not nest.links or not fits_machine(query, nest):
+        return _priced(query, prices, nest, widths)
+    lines = math.prod(surveyed_widths(nest.forms_by_lines, 0, 0, _SURVEYED)[:-1])
+    seconds = prices.linked_seconds(order, node_counts(order, widths), lines, len(nest.links))
+    return Plan(nest, widths, True, seconds)
 
 
 def _priced(query: Query, prices: Prices, nest: Nest, widths: list[float]) -> Plan:

@@ -4,10 +4,9 @@ import math
 from dataclasses import replace
 from functools import lru_cache
 
-from maxgent.enumerate.methods.walk.census import sampled_widths
 from maxgent.enumerate.methods.walk.cost import Prices
 from maxgent.enumerate.methods.walk.nest import Nest, Order
-from maxgent.enumerate.methods.walk.plan import Plan, fits_machine, optional_planning
+from maxgent.enumerate.methods.walk.plan import Plan, measured, optional_planning
 from maxgent.enumerate.methods.walk.shape import Shape, shape_of
 from maxgent.enumerate.methods.walk.steps import MOST_SHARDS
 from maxgent.enumerate.query import Query
@@ -44,7 +43,8 @@ def cut(plan: Plan, batches: int = 1, task_seconds: float = TASK_SECONDS) -> Sha
         if 0 < order.left <= loop:
             # …and past the shared loops of a join, it sorts every right side again.
             right_points = min(nodes[-1], _RIGHT_POINTS * nodes[order.left - 1])
-            most = min(most, OVERHEAD * nodes[order.right - 1] / max(1, right_points))
+            spare = spare_steps if plan.nest.links else OVERHEAD * nodes[order.right - 1]
+            most = min(most, spare / max(1, right_points))
         return max(1, int(min(wanted, most)))
 
     loop = max(range(last + 1), key=possible)
@@ -61,13 +61,11 @@ def plan_along(query: Query, sharding: Sharding) -> Plan | None:
     shape = replace(shape, origin=sharding.origin)
     prices, lines = Prices.of(query, shape), Order(sharding.vectors)
     order = Order(sharding.vectors, *sharding.join)
-    nest = _pruned(shape, order if _is_product(shape, order) else lines)
-    widths = sampled_widths(nest)
-    compiled = Plan(nest, widths, True, prices.kernel_seconds(nest.order, widths))
-    plain_seconds = prices.plain_seconds(lines, widths)
-    if fits_machine(query, nest) and compiled.seconds < plain_seconds:
-        return compiled
-    return Plan(_pruned(shape, lines), widths, False, plain_seconds)
+    nest = _pruned(shape, order if _is_join(shape, order) else lines)
+    plan = measured(query, prices, nest)
+    if not plan.compiled and nest.order.right:
+        return measured(query, prices, _pruned(shape, lines))
+    return plan
 
 
 def _pruned(shape: Shape, order: Order) -> Nest:
@@ -76,10 +74,9 @@ def _pruned(shape: Shape, order: Order) -> Nest:
     return Nest(shape, order)
 
 
-def _is_product(shape: Shape, order: Order) -> bool:
-    """Tell whether a join suits these forms. The release that chose it may have dropped some."""
-    sides = order.vectors[order.left : order.right], order.vectors[order.right :]
+def _is_join(shape: Shape, order: Order) -> bool:
+    """Tell whether the sides share no factor, which a stored file is not trusted for."""
     return not any(
-        all(any(dot(form.coefficients, vector) for vector in side) for side in sides)
-        for form in shape.forms
+        order.both_sides_move([dot(form.coefficients, vector) for vector in order.vectors])
+        for form in shape.factors
     )

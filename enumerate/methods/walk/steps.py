@@ -63,6 +63,7 @@ class Filter(NamedTuple):
 
     active: int  # 0 puts every point in A
     table: Ints
+    places: int  # an entry is a term times 2^places
     a_up_to: int
     b_above: int
     error_bound: int  # bounds the error of an excess
