@@ -22,6 +22,9 @@ from maxgent.exact.optimum.proportions import prove_proportions, suggested_ratio
 from maxgent.exact.optimum.root import Root
 from maxgent.exact.optimum.system import Guess, System
 
+_BITS_A_VARIABLE = 16
+_FEW = 30
+
 
 class Face(Root):
     """The maximum y on the rows of a guess, with what has been proved about it so far."""
@@ -31,7 +34,11 @@ class Face(Root):
         self._forms = [system.forms[i] for i in self.rows]
         self._algebraic: Algebraic | None = None
         size = max(map(height, self._forms)) + system.prior_height
-        self._bits = min(2 * FIRST_BITS + 6 * size, MOST_BITS)
+        # A tiny entry makes near ties of its own size. With many variables, balls settle those far
+        # sooner than a proof of a tie fails.
+        mantissa, exponent = min(entry.mid() for entry in self._point.chi).man_exp()
+        depth = min(-int(exponent) - mantissa.bit_length(), _BITS_A_VARIABLE * system.m)
+        self._bits = min(2 * FIRST_BITS + max(6 * size, depth), MOST_BITS)
         # Cheap proofs first, and each again with more digits to guess from.
         rungs = sorted({min(self._bits * factor, MOST_BITS) for factor in (1, 4, 16)})
         self._attempts = [(bits, in_field) for bits in rungs for in_field in (False, True)]
@@ -162,7 +169,11 @@ class Face(Root):
         # The reduced form, without its constant, is that remainder.
         if abs(self._enclose([*rest[:-1], 0])) < arb(2) ** -self._bits:
             return False
-        return suggested_rational(self._enclose(form)) is not None
+        if (guess := suggested_rational(self._enclose(form))) is None:
+            return False
+        # A series in a tiny entry has very near rationals, which more digits refute.
+        with precision(min(2 * self._bits, MOST_BITS) if self._system.m > _FEW else self._bits):
+            return bool(self._enclose(form).overlaps(ball(guess)))
 
     def _enclose(self, form: Form) -> arb:
         return sum(map(mul, filter(None, form), compress(self.point().y, form)), arb(form[-1]))

@@ -265,3 +265,15 @@ def test_sparse_and_dense_products_hold_the_integer_ones(data):
         assert matrix.times([*map(arb, x)]) == (a @ x).tolist()
         assert matrix.combination([*map(arb, y)]) == (y @ a).tolist()
         assert matrix.gram([*map(arb, x)]).tolist() == ((a * x) @ a.T).tolist()
+
+
+def test_a_near_tie_from_tiny_entries_is_settled_by_balls(monkeypatch):
+    monkeypatch.setattr(face.Face, "_learn", None)
+    optimum = optimum_of("sum(i*x[i] for i in 1..500) <= 5000")
+    # χ is zⁱ with z just above 1/2. Cut off at 500, its mean is 2 less about 500/2⁵⁰⁰.
+    with mp.workprec(700):
+        z = mp.findroot(lambda z: z * (1 - z**500) - (1 - z), 0.5)
+        s = 5000 / mp.fsum(i * z**i for i in range(1, 501))
+        assert optimum.n_star == mp.ceil(s) == 2501
+        assert optimum.floors[:3] == tuple(int(mp.floor(s * z**i)) for i in (1, 2, 3))
+    assert optimum.x_exact == (None,) * 500
