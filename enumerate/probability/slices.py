@@ -89,7 +89,9 @@ class Slices:
         try:
             values = self._occurring(found, weights, control, method)
             found = replace(found, open=values)
-            if start.weights and not every and not all(count in weights for count in values):
+            if all(count in weights for count in values):
+                return Found(replace(found, open=range(0), rough={}), method)
+            if start.weights and not every:
                 lazy = _Windowed(
                     weights, whole, digits, values, start.rest, start.rough, self, method
                 )
