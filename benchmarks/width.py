@@ -39,6 +39,7 @@ JOBS = f"""
 solve bakery.txt --digits {{300}}
 solve shifts-{{100}}.txt
 solve trips-{{100}}.txt --mode
+solve 'sum(i*x[i] for i in 1..{{100}}) <= 7000'
 points fleet.txt --scale 2 --eta 0.07
 points 'a + 2b + 5c = {{300}}' --theta 0.2 --json
 count bakery.txt --scale {{1}} --eta 0.07
@@ -60,12 +61,13 @@ marginals marks.txt --scale {{6}}
 marginals crates.txt --scale {{1}}
 marginals fleet.txt --scale {{1}} --of a --exact
 marginals trips-{{100}}.txt
+marginals shifts-{{10}}.txt
 verify bakery.txt --scale {{1}} --eta 0.07
 verify fleet.txt --scale {{900}} --delta 0.001 --theta 0.1 --epsilon 1e-9
 verify bakery.txt --scale {{20}} --eta 0.07 --bound {BOUND}
 verify 'a + b + c + d + e = {{150}}' --at-least 20 --bound guo-richardson
 threshold shifts-{{100}}.txt --scale 50 --delta 0.1 --eta 0.1 --epsilon 0.1
-threshold shifts-{{5}}.txt --scale 9 --theta 0.1 --epsilon 1e-6
+threshold fleet.txt --delta 0.001 --theta 0.2 --epsilon 1e-{{6}}
 threshold bakery.txt --delta 0.02 --eta 0.07 --epsilon 1e-{{3}} --true
 tightness bakery.txt --scale {{2}} --eta 0.07
 tightness marks.txt --scales 2:{{2}}:2 --eta 0.07
