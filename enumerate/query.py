@@ -26,6 +26,8 @@ class Query:
     """If given, enclosures of the weights to this many digits are as good as exact ones."""
     points: bool = True
     """Whether the points are wanted beside the weights."""
+    only_a: bool = False
+    """Whether only side A is read. The walk may then leave out points of B."""
 
     @property
     def points_only(self) -> bool:

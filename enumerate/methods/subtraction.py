@@ -18,6 +18,7 @@ from maxgent.exact.statistic.distance import DistanceSplit
 from maxgent.exact.statistic.entropy import EntropySplit
 from maxgent.exact.weight import Weight
 
+_LEAST_GAIN = 0.2
 _ROUNDS = 4
 _MOST_VARIABLES = 24
 _LARGEST = 10**15
@@ -48,19 +49,24 @@ class Subtraction(Method):
         return f"needs a split, at most {_MOST_VARIABLES} variables and n up to 10^15"
 
     def worth_estimating(self, query: Query) -> float:
-        """The box takes some linear programs, and the kernels half a second in any case."""
-        return 0.55 + 0.008 * len(query.region.variables) ** 2
+        """Series must be loaded, and plan the whole."""
+        return 0.25
 
     def estimate(self, query: Query, control: Control, to_beat: float) -> float:
-        """Add up both parts."""
-        whole = series.METHOD.seconds(replace(query, statistic=None), control)
-        if whole > to_beat / 2:
+        """Add up both parts, if there is a way to spare the walk much of B."""
+        both = walk.METHOD.seconds(query, control)
+        side = walk.METHOD.seconds(replace(query, only_a=True), control)
+        spared = to_beat - (_box_seconds(query) if _worth_a_box(query, control) else side)
+        if spared < _LEAST_GAIN or (side == both and not _worth_a_box(query, control)):
             return math.inf
-        return whole + walk.METHOD.seconds(around_a(query), control)
+        whole = series.METHOD.seconds(replace(query, statistic=None), control, spared)
+        if whole > spared:
+            return math.inf
+        return whole + walk.METHOD.seconds(_side_a(query, control), control)
 
     def run(self, query: Query, control: Control) -> Iterator[Counts]:
         """Count exactly."""
-        near, totals = walk.METHOD.count(around_a(query), control), Totals(query)
+        near, totals = walk.METHOD.count(_side_a(query, control), control), Totals(query)
         whole = series.METHOD.count(replace(query, statistic=None), control)
         for counts, in_a in ((whole, False), (near, True)):
             for group, part in ({0: counts} if counts.groups is None else counts.groups).items():
@@ -71,6 +77,18 @@ class Subtraction(Method):
 
 
 METHOD = Subtraction()
+
+
+def _box_seconds(query: Query) -> float:
+    return 0.05 + 5e-4 * len(query.region.variables) ** 3
+
+
+def _worth_a_box(query: Query, control: Control) -> bool:
+    return walk.METHOD.seconds(replace(query, only_a=True), control) > 2.5 * _box_seconds(query)
+
+
+def _side_a(query: Query, control: Control) -> Query:
+    return replace(around_a(query) if _worth_a_box(query, control) else query, only_a=True)
 
 
 @lru_cache(maxsize=2)

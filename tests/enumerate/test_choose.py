@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 from fractions import Fraction
+from unittest.mock import patch
 
 import brute
 import pytest
@@ -42,7 +43,10 @@ KNAPSACK = "3a + 5b + 7c + 11d + 13e + 17f <= 100"
 )
 def test_subtraction_loses_no_point_of_a(problem, delta, kind, level, by_sum):
     query = query_on(region_of(problem, delta), kind(maximize(problem), level), by_sum=by_sum)
-    points, counts = brute.region_points(query.region), subtraction.METHOD.count(query, Control())
+    with patch.object(subtraction, "_worth_a_box", lambda *_: True):
+        counts = subtraction.METHOD.count(query, Control())
+    assert subtraction.METHOD.count(query, Control()) == counts
+    points = brute.region_points(query.region)
     assert brute.reported(counts) == brute.tallies(points, query.statistic)
     for n in {sum(nu) for nu in points if by_sum}:
         layer = [nu for nu in points if sum(nu) == n]

@@ -1,6 +1,7 @@
 """The join whose sides share rows, against the brute force and the walk by lines."""
 
 import random
+from dataclasses import replace
 from fractions import Fraction
 
 import brute
@@ -80,11 +81,20 @@ def test_against_the_brute_force(text, kind):
 def test_many_groups_parts_and_primes(text, kind, level, prior, room, monkeypatch):
     monkeypatch.setattr(launch, "RIGHT_BYTES", room)
     weight = Multinomial(prior and tuple(Fraction(q, sum(prior)) for q in prior))
-    query = query_of(text, kind, level)
-    query = type(query)(query.region, query.statistic, weight)
+    query = replace(query_of(text, kind, level), weight=weight)
     expected = walked(plain, query, plan_for(query, joins=False))
     for plan in list(linked_plans(query))[::2]:
         assert walked(compiled, query, plan) == expected
+
+
+@pytest.mark.parametrize("kind", [EntropySplit, DistanceSplit])
+def test_side_a_alone(kind):
+    query = query_of(dense(6, 6, 3, 1, 9, 80, 30), kind, "1/4")
+    expected = walked(plain, query, plan_for(query, joins=False))
+    assert expected.a.points
+    for plan in linked_plans(query):
+        counts = walked(compiled, replace(query, only_a=True), plan)
+        assert (counts.a, counts.b.points) == (expected.a, 0)
 
 
 def test_ties_go_to_the_exact_test(monkeypatch):

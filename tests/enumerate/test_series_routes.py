@@ -82,6 +82,17 @@ def test_special_routes_apply(name, example):
     assert name in check_routes(example)
 
 
+@pytest.mark.parametrize("seed", range(12))
+def test_paths_leave_each_state_room_for_its_count(seed):
+    """Counts of many bytes, in states side by side, against the other routes."""
+    draw, m = Random(seed).randint, 2 + seed % 5
+    rows = [([draw(seed % 2, 4) for _ in range(m)], draw(0, 9), draw(15, 40)) for _ in range(3)]
+    narrow = tightened(region([40] * m, *rows[: 2 + seed % 2]))
+    for job in (Job(narrow, False, False), Job(narrow, True, False, (250, 1, 3, 9, 1, 70)[:m])):
+        found = {route.name: added(job, route.run(WATCH)) for route in routes(job)}
+        assert found["paths"] == found["elimination"]
+
+
 @st.composite
 def tables(draw):
     """A table of 0 and 1, or with free cells; some margins are ranges, and some cells are cut."""

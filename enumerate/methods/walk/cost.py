@@ -115,7 +115,7 @@ class Prices:
         return nanoseconds * 1e-9
 
     def linked_seconds(
-        self, order: Order, nodes: Sequence[float], lines: float, links: int
+        self, order: Order, nodes: Sequence[float], links: int, lines: float
     ) -> float:
         """Estimate a linked join from the nodes of its loops, and the lines of its pairs."""
         vectors = self.vectors

@@ -48,7 +48,7 @@ class Launcher:
         self._first_group, self.groups = nest.groups(query.grouping)
         """The group of each slot."""
         self._test = tabulated_filter(nest, query.statistic)
-        self._links = links_of(nest, query.statistic, self._test.places) if nest.links else None
+        self._links = links_of(nest, query, self._test.places) if nest.links else None
         self._stop = np.zeros(1, np.int64)
 
     def stop(self) -> None:

@@ -30,7 +30,7 @@ from maxgent.enumerate.methods.walk.products import (
     weigh,
 )
 from maxgent.enumerate.methods.walk.steps import LANES, Filter, Loops, advance, excess_at, limits
-from maxgent.enumerate.runtime.compiler import inlined, kernel, pointers
+from maxgent.enumerate.runtime.compiler import inlined, kernel, pointers, rolled
 
 _MARGIN = 2**42
 """Exceeds what float32 can lose of two tilted excesses, by more than the length of any line."""
@@ -38,6 +38,7 @@ _ABOVE_ALL = 2**62
 
 
 @kernel
+@rolled
 def count_linked(
     nest: Loops, split: Filter, batch: Tables, out: Work, scratch: Stored, rows: Links
 ) -> None:
@@ -148,11 +149,12 @@ def _pair(
                 side.bounds[j] = (room + 0.5) * links.inverse[j]
                 budget += links.tilt[j] * room
             side.bounds[TILT], loops.t[loop] = budget + _MARGIN, t
-            for in_a in range(1 + (test.active & (lowest <= budget))):
+            for in_a in range(links.only_a, 1 + (test.active & (lowest <= budget))):
                 starts = in_a == 1 or links.falling < links.end
                 count, points = cut_lines(side, links, lines, TILT if in_a else LENGTH, starts)
                 if in_a:
                     points = _keep_a(loops, test, work, side, count, own)
+                if in_a > links.only_a:
                     add_points(work, subset, -points)
                 add_points(work, subset + in_a, points)
                 for lane in range(0, primes if points else 0, LANES):
@@ -161,7 +163,7 @@ def _pair(
                     weight = product_at(tables, work, factors, t, lane, modulus)
                     weight = multiply(weight, load(work.products, loop * primes + lane), modulus)
                     add_weight(tables, work, subset + in_a, lane, weight, total, modulus)
-                    if in_a:
+                    if in_a > links.only_a:
                         total = subtract(every(0.0), total)
                         add_weight(tables, work, subset, lane, weight, total, modulus)
 

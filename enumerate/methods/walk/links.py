@@ -10,7 +10,7 @@ from maxgent.enumerate.methods.walk.native import aligned
 from maxgent.enumerate.methods.walk.nest import Link, Nest
 from maxgent.enumerate.methods.walk.singles import selections
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints
-from maxgent.exact.statistic import Statistic
+from maxgent.enumerate.query import Query
 
 TILT, LENGTH = 0, 1
 """Two conditions on a line come before the links, and are tested as those are.
@@ -30,6 +30,7 @@ class Links(NamedTuple):
 
     end: int
     falling: int
+    only_a: int  # 1 leaves out side B
     left_at: Ints  # the index in `Loops.at` of the left part, where its line starts
     left_step: Ints  # its change in one step along that line
     right_at: Ints
@@ -65,7 +66,7 @@ class Stored(NamedTuple):
     selections: Ints
 
 
-def links_of(nest: Nest, statistic: Statistic | None, places: int) -> Links:
+def links_of(nest: Nest, query: Query, places: int) -> Links:
     """Describe the links of a nest, for a filter with that many places."""
     left, right = nest.order.right - 1, nest.depth - 1
     links = sorted(nest.links, key=lambda link: link.steps[right] < 0)
@@ -73,13 +74,18 @@ def links_of(nest: Nest, statistic: Statistic | None, places: int) -> Links:
     return Links(
         end=2 + len(links),
         falling=2 + sum(step >= 0 for step in steps),
+        only_a=int(query.only_a),
         left_at=[0, 0, *(nest.index_at(link.left, left) for link in links)],
         left_step=[0, 0, *(link.steps[left] for link in links)],
         right_at=[0, 0, *(nest.index_at(link.right, right) for link in links)],
         right_step=[0, 0, *steps],
         limit=[0, 0, *(link.limit for link in links)],
         inverse=[1.0, 1.0, *(1 / abs(step) if step else 4.0 * _MOST_ROWS for step in steps)],
-        tilt=[0, 0, *_tilt(nest, links, statistic.least() if statistic else None, places)],
+        tilt=[
+            0,
+            0,
+            *_tilt(nest, links, query.statistic.least() if query.statistic else None, places),
+        ],
     )
 
 

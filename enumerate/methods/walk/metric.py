@@ -84,7 +84,7 @@ def _quotient(top: int, bottom: int) -> float:
 
 def _central_slack(rows: Floats, offsets: Floats) -> Floats:
     """Centre rows·y + offsets > 0 by Newton's method, from a start that borrows slack."""
-    loan = np.maximum(0, np.median(np.abs(offsets)) / 4 - offsets)
+    loan = np.maximum(0, np.sort(np.abs(offsets))[len(offsets) // 2] / 4 - offsets)
     slack: Floats = offsets + loan
     for _ in range(60):
         scaled, owed = rows / slack[:, None], loan / slack

@@ -122,7 +122,7 @@ class Orders:
             for form in self._shape.forms[self._m + 1 :]
         )
         lines = 2 * math.prod(pairs[:-1])
-        return prices.linked_seconds(order, node_counts(order, widths), lines, links)
+        return prices.linked_seconds(order, node_counts(order, widths), links, lines)
 
     def _worth(self, seconds: float, trials: int) -> bool:
         allowed = min(_SHARE_FOR_SEARCH * min(seconds, self._known_seconds), _MOST_SECONDS)

@@ -4,8 +4,8 @@ import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial
 from operator import itemgetter
 
 from maxgent.enumerate.geometry.propagation import terms_of
@@ -24,6 +24,7 @@ _SURELY_WORTH_PLANNING = 2
 _WORTH_LINEAR_PROGRAMS = 0.01
 """The seconds of a walk, for each of its forms, that pay for pruning them."""
 _MOST_PLANNING_SECONDS = 10
+_LINES_NEAR_A = 0.1
 _SURVEYED = 1000
 _MOST_TABLE_ROWS = 2**23
 HOPELESS_LINES = 10**16
@@ -39,6 +40,8 @@ class Plan:
     compiled: bool
     seconds: float
     """On one core, without the time to load the kernels."""
+    b_seconds: float = 0
+    """The part of those that `Query.only_a` saves."""
 
     @property
     def points(self) -> float:
@@ -53,12 +56,17 @@ class Plan:
 
 def loading_seconds() -> float:
     """Return about how long it takes until a kernel can run, with a margin for a cold cache."""
-    return 2e-3 if "maxgent.enumerate.runtime.compiler" in sys.modules else 0.18
+    if "maxgent.enumerate.runtime.compiler" in sys.modules:
+        return 2e-3
+    return 0.06 if "numpy" in sys.modules else 0.18
 
 
 @lru_cache(maxsize=8)
 def plan_for(query: Query, *, joins: bool = True) -> Plan | None:
     """Choose how to walk; `None` proves that there is no point. Planning is kept proportionate."""
+    if query.only_a:
+        both = plan_for(replace(query, only_a=False), joins=joins)
+        return both and replace(both, seconds=both.seconds - both.b_seconds, b_seconds=0)
     shape = shape_of(query.region)
     if shape is None:
         return None
@@ -147,8 +155,8 @@ def measured(query: Query, prices: Prices, nest: Nest) -> Plan:
     if not nest.links or not fits_machine(query, nest):
         return _priced(query, prices, nest, widths)
     lines = math.prod(surveyed_widths(nest.forms_by_lines, 0, 0, _SURVEYED)[:-1])
-    seconds = prices.linked_seconds(order, node_counts(order, widths), lines, len(nest.links))
-    return Plan(nest, widths, True, seconds)
+    price = partial(prices.linked_seconds, order, node_counts(order, widths), len(nest.links))
+    return Plan(nest, widths, True, price(lines), price(lines) - price(_LINES_NEAR_A * lines))
 
 
 def _priced(query: Query, prices: Prices, nest: Nest, widths: list[float]) -> Plan:
