@@ -114,8 +114,8 @@ class Automatic:
         """Return the control of an exact count, whose estimate can be far too low."""
         control, known = self._control, self._revised | dict.fromkeys(running, math.inf)
 
-        def runner_up() -> float:
-            return least(estimates(self._query, control, known))[0]
+        def runner_up(planning: float) -> float:
+            return least(estimates(self._query, control, known, planning=planning))[0]
 
         watched = replace(control, watch=Watch(method, seconds, control, runner_up))
         if control.remaining() < 4 * seconds and self._enclosing:

@@ -33,12 +33,14 @@ def estimates(
     control: Control,
     known: Mapping[Method, float],
     among: Iterable[Method] | None = None,
+    planning: float = math.inf,
 ) -> dict[Method, float]:
     """Add to `known` the estimate of each other method that could be the cheapest.
 
     A method is passed over once another is quick enough, or when its estimate takes too long.
+    All together may take `planning` seconds.
     """
-    found = dict(known)
+    found, allowed = dict(known), deadline.current().within(planning)
     able = [
         method
         for method in among or methods().values()
@@ -47,16 +49,18 @@ def estimates(
     for method in sorted(able, key=lambda method: method.worth_estimating(query)):
         if (to_beat := least(found)[0]) <= method.worth_estimating(query):
             break
-        found[method] = _estimate(method, query, control, to_beat)
+        found[method] = _estimate(method, query, control, to_beat, allowed)
     return found
 
 
-def _estimate(method: Method, query: Query, control: Control, to_beat: float) -> float:
+def _estimate(
+    method: Method, query: Query, control: Control, to_beat: float, allowed: deadline.Deadline
+) -> float:
     job = min(to_beat, control.remaining(), EXACT_SECONDS)
     planning = control.within(max(_PLANNING_SHARE * job, _LEAST_PLANNING_SECONDS))
     control.progress(f"estimating the time of {method.name}")
     try:
-        with deadline.enforced(deadline.current().within(planning.remaining())):
+        with deadline.enforced(allowed.within(planning.remaining())):
             return method.estimate(query, control, to_beat)
     except deadline.OutOfTime:
         deadline.check("choosing a method")

@@ -12,8 +12,10 @@ from maxgent.exact.statistic import PiecewiseLinear, Statistic
 MOST_VARIABLES = 20
 """Past this, the sign patterns are too many to list."""
 
-_DESCENTS = 4
-_SECONDS_AN_ORTHANT = 1e-3
+_DESCENTS = 12
+_PRICED = 4
+"""A price takes far longer than a descent, so only this many orthants get one."""
+_SECONDS_AN_ORTHANT = 6e-4
 
 
 @dataclass(frozen=True)
@@ -77,21 +79,31 @@ def sampled_cost(
     """
     if len(region.variables) > MOST_VARIABLES:
         return inf
-    cuts, random, total = statistic.floors(), Random(0), 0.0
+    random, orthants, with_a, priced, seconds = Random(0), 0, 0, list[int](), 0.0
     for descent in range(_DESCENTS):
-        part, signs, weight = region, [], 1
-        for index, cut in enumerate(cuts):
-            halves = [(h, sign) for sign in (False, True) if (h := _half(part, index, cut, sign))]
-            if not halves:
-                break
-            # The two ranges of n differ most in cost, so they take turns.
-            part, sign = random.choice(halves) if index else halves[descent % len(halves)]
-            signs.append(sign)
-            weight *= len(halves)
-        else:
-            a = _sides(part, statistic, signs).a
-            total += weight * (_SECONDS_AN_ORTHANT + (cost(a) if a else 0))
-    return total / _DESCENTS
+        weight, a = _descend(region, statistic, random, descent)
+        orthants += weight
+        with_a += weight * bool(a)
+        if a and len(priced) < _PRICED:
+            priced.append(weight)
+            seconds += weight * cost(a)
+    return (orthants * _SECONDS_AN_ORTHANT + seconds * with_a / (sum(priced) or 1)) / _DESCENTS
+
+
+def _descend(
+    region: Region, statistic: PiecewiseLinear, random: Random, descent: int
+) -> tuple[int, Region | None]:
+    """Return how many orthants a random one stands for, and its side A."""
+    signs, weight = [], 1
+    for index, cut in enumerate(statistic.floors()):
+        halves = [(h, sign) for sign in (False, True) if (h := _half(region, index, cut, sign))]
+        if not halves:
+            return weight, None
+        # The two ranges of n differ most in cost, so they take turns.
+        region, sign = random.choice(halves) if index else halves[descent % len(halves)]
+        signs.append(sign)
+        weight *= len(halves)
+    return weight, _sides(region, statistic, signs).a
 
 
 def _half(region: Region, index: int, cut: int, above: bool) -> Region | None:

@@ -5,7 +5,7 @@ import math
 import pytest
 
 from maxgent.enumerate import choose
-from maxgent.enumerate.choose import automatic, ranking
+from maxgent.enumerate.choose import automatic, overrun, ranking
 from maxgent.enumerate.geometry.tolerance import region_of
 from maxgent.enumerate.method import Detached, Method
 from maxgent.enumerate.query import Query
@@ -64,7 +64,9 @@ def race(monkeypatch):
     for module in (progress, deadline):
         monkeypatch.setattr(module, "monotonic", lambda: now[0])
 
-    def run(*entrants, limit=math.inf, threads=2):
+    def run(*entrants, limit=math.inf, threads=2, slowdown=1):
+        for name in ("thread_time", "process_time"):
+            monkeypatch.setattr(overrun, name, lambda: now[0] / slowdown)
         for module in (automatic, ranking):
             monkeypatch.setattr(module, "methods", lambda: {m.name: m for m in entrants})
         counts = choose.count(
@@ -79,16 +81,20 @@ def test_a_bad_pace_shows_after_a_second(race):
     assert race(Timed("a", 2, 400, paced=True), Timed("b", 5, 5)) == ("b", 6.125)
 
 
-def test_a_count_with_no_pace_runs_for_as_long_as_the_runner_up_should(race):
-    assert race(Timed("a", 2, 400), Timed("b", 5, 5)) == ("b", 10.125)
+def test_a_count_with_no_pace_runs_for_longer_than_the_runner_up_should(race):
+    assert race(Timed("a", 2, 400), Timed("b", 5, 5)) == ("b", 12.625)
 
 
-def test_a_late_count_goes_on_if_its_rest_is_no_slower(race):
-    assert race(Timed("a", 1, 8, paced=True), Timed("b", 5, 5)) == ("a", 8)
+def test_a_late_count_goes_on_if_its_rest_is_not_much_slower(race):
+    assert race(Timed("a", 1, 12, paced=True), Timed("b", 5, 5)) == ("a", 12)
 
 
 def test_a_count_within_twice_its_estimate_is_left_alone(race):
     assert race(Timed("a", 4, 8), Timed("b", 5, 1)) == ("a", 8)
+
+
+def test_load_is_not_taken_for_a_bad_estimate(race):
+    assert race(Timed("a", 1, 12, paced=True), Timed("b", 2, 24), slowdown=12) == ("a", 12)
 
 
 def test_the_runner_up_must_fit_the_time_limit(race):

@@ -21,7 +21,7 @@ from maxgent.exact.errors import InputError
 from maxgent.exact.statistic import Statistic
 from maxgent.exact.weight import Multinomial, quotient
 
-_PLANNING_SECONDS = 2e-3
+_PLANNING_SECONDS = 1.5e-3
 _PATIENCE_SECONDS = 60
 
 

@@ -22,6 +22,7 @@ from maxgent.exact import deadline
 
 _NO_INNER = Span(0, 0, 0, 0, 1, 0)
 _MOST_POOLS_FOR_RANK = 30
+_OCCUPIED = 0.35
 
 
 @dataclass(eq=False)
@@ -211,6 +212,9 @@ class Builder:
             + products * 2 * addition_seconds(left.length + length, left.bits + right.bits)
             + node.states * (4e-6 + 2 * addition_seconds(node.length, node.bits))
         )
+        # Rows are seldom independent, so where several close, most of those sums are empty.
+        inequalities = sum(row not in node.equalities for row in node.closing)
+        seconds *= _OCCUPIED ** min(2, max(0, inequalities - 1))
         memory = 20 * products + 200 * sums + new_sums * storage_bytes(length, right.bits)
         return within_memory(seconds, memory), products
 

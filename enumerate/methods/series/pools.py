@@ -86,7 +86,7 @@ class Pool:
             seconds += product_seconds((1, 1), (factorial_bits(self.upper),) * 2)
         for part in self.parts:
             seconds += part.seconds(weighted) + product_seconds(
-                (length / 2, size(part.upper - part.lower + 1)), (bits / 2, part.bits(weighted))
+                (0.6 * length, size(part.upper - part.lower + 1)), (0.6 * bits, part.bits(weighted))
             )
         return within_memory(
             seconds,
