@@ -16,6 +16,8 @@ LARGEST_COEFFICIENT = 10**9
 """With the limits on m and n, this keeps every partial sum of a row below 2⁵⁶."""
 
 _LEAST_SECONDS = 0.15
+_SECONDS_A_VALUE = 5e-4
+_SECONDS_A_SUM = 1e-6
 
 
 class Orbits(Method):
@@ -51,14 +53,15 @@ class Orbits(Method):
         return None
 
     def worth_estimating(self, query: Query) -> float:
-        """It loads NumPy."""
-        return _LEAST_SECONDS
+        """It loads NumPy, and a class has a layer for each value, with an edge for each sum."""
+        values = min(max(query.region.upper, default=0), query.region.n2)
+        return _LEAST_SECONDS + _SECONDS_A_VALUE * values + _SECONDS_A_SUM * values**2
 
     def estimate(self, query: Query, control: Control, to_beat: float) -> float:
         """Rehearse on a sample, unless nothing is exchangeable."""
         from maxgent.enumerate.methods.orbits.classes import worth_trying
 
-        if to_beat <= _LEAST_SECONDS or not worth_trying(query):
+        if to_beat <= self.worth_estimating(query) or not worth_trying(query):
             return math.inf
         from maxgent.enumerate.methods.orbits import cost
 

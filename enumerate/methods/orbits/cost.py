@@ -22,7 +22,7 @@ _BUILDING_SECONDS = 2e-7
 _EDGE_SECONDS = 3e-7
 _PAIR_SECONDS = 1.5e-7
 _ENTRY_SECONDS = 1.5e-7
-_DOUBLING_BITS = 1500
+_DOUBLING_BITS = 500
 """Weights of this length take twice the time of short ones."""
 
 _EDGE_BYTES = 35
