@@ -48,7 +48,11 @@ def _operator(operation: Any, operands: Any) -> tuple[Any, Any]:
 
 
 class _Lower(lowering.Lower):
-    """Takes short cuts for the commonest steps: arithmetic, and one entry of an array."""
+    """Takes short cuts for the commonest steps: variables, arithmetic, and an array's entries."""
+
+    def alloca(self, name: str, kind: Any) -> Any:
+        # numba would also measure the variable, for a debugger.
+        return cgutils.alloca_once(self.builder, self.context.get_value_type(kind))
 
     def lower_binop(self, result: Any, expr: Any, operation: Any) -> Any:
         # numba looks for a special form of each operator for constants. Only powers have one.
