@@ -26,7 +26,7 @@ from maxgent.enumerate.methods.walk.plan import Plan
 from maxgent.enumerate.methods.walk.products import Tables, modulus_at
 from maxgent.enumerate.methods.walk.residues import Residues, _primes
 from maxgent.enumerate.methods.walk.shape import shape_of
-from maxgent.enumerate.runtime.compiler import lean_kernel
+from maxgent.enumerate.runtime.compiler import kernel
 from maxgent.enumerate.runtime.snapshot import Sharding, Snapshot
 from maxgent.exact.statistic.distance import DistanceSplit
 from maxgent.exact.statistic.entropy import EntropySplit
@@ -35,7 +35,7 @@ from maxgent.exact.weight import Multinomial
 PRIMES = _primes(8, 1)
 
 
-@lean_kernel
+@kernel
 def dot_and_sum(given, terms):
     """Rows 3i and 3i + 1 are multiplied, and row 3i + 2 is added. Rows 0 and 1 get the sums."""
     tables, products, residues = pointers(given), sum_for(terms), sum_for(terms)
@@ -71,7 +71,7 @@ def test_dot_products_are_exact_at_their_bounds(terms):
         assert Fraction(total) % p == sum(c for _, _, c in lane) % p
 
 
-@lean_kernel
+@kernel
 def running_totals(given, scratch, count):
     right_side.accumulate(pointers(given), pointers(scratch), count, 0, 0)
 

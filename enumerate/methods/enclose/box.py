@@ -79,14 +79,12 @@ def _height_at_peak(rows: Floats, lo: Floats, hi: Floats, out: Floats) -> float:
     return height if height < inf else inf
 
 
-@kernel
 def _is_empty(rows: Floats, m: int, upper: float) -> bool:
     """Tell whether e^upper is less than any one point weighs, which is at least Π qᵢ^νᵢ."""
     size = rows[m, HIGH] * largest_log_prior(rows)
     return bool(upper < -size - rounding_bound(rows, size))
 
 
-@kernel
 def _bound(
     rows: Floats, lo: Floats, hi: Floats, side: int, level: float, bounds: Floats
 ) -> tuple[float, float, int, float]:
@@ -142,7 +140,6 @@ def _bound(
     return lower, upper, axis, place
 
 
-@kernel
 def _sum_points(
     rows: Floats, lo: Floats, hi: Floats, side: int, level: float
 ) -> tuple[float, float, bool]:
@@ -180,7 +177,6 @@ def _sum_points(
         y[k] += 1.0
 
 
-@kernel
 def _near_peak(
     rows: Floats,
     lo: Floats,

@@ -5,10 +5,9 @@ import numpy as np
 from maxgent.enumerate.methods.enclose.level import ABOVE, BELOW
 from maxgent.enumerate.methods.enclose.model import AffineModel, span
 from maxgent.enumerate.methods.enclose.rows import cuts, extent
-from maxgent.enumerate.runtime.compiler import Floats, kernel
+from maxgent.enumerate.runtime.compiler import Floats
 
 
-@kernel
 def choose_cut(
     rows: Floats,
     lo: Floats,
@@ -53,7 +52,6 @@ def choose_cut(
     return axis, lo[axis] + half_of(width[axis])
 
 
-@kernel
 def loosest(looseness: Floats, width: Floats) -> int:
     """Return the loosest of the axes that can be cut."""
     axis = 0
@@ -63,7 +61,6 @@ def loosest(looseness: Floats, width: Floats) -> int:
     return axis
 
 
-@kernel
 def half_of(width: float) -> float:
     """Return the width of about half an edge, with 2ᵏ or 3·2ᵏ points, as suits `doubling`."""
     half, power = 0.5 * (width + 1.0), 1.0
@@ -74,7 +71,6 @@ def half_of(width: float) -> float:
     return power - 1.0
 
 
-@kernel
 def _curvature(model: AffineModel, k: int) -> float:
     """Estimate the second derivative of Q along axis k, which is 1/σ² for the weights."""
     total = 1e-30

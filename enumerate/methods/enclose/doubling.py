@@ -26,14 +26,13 @@ from maxgent.enumerate.methods.enclose.step_functions import (
     decay,
     extend,
 )
-from maxgent.enumerate.runtime.compiler import Floats, Ints, copy_of, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, Ints, copy_of, zeros
 
 _MOST_COPIES = 23
 _MOST_PASSES = 120
 """So that no bin passes 23¹²⁰·2⁵¹, far from overflow."""
 
 
-@kernel
 def sum_by_doubling(
     rows: Floats, lo: Floats, model: AffineModel, slopes: Floats, level: float, line: int
 ) -> tuple[float, float]:
@@ -112,7 +111,6 @@ def sum_by_doubling(
     )
 
 
-@kernel
 def _line(bins: Floats, width: float, low: float, high: float) -> tuple[int, float]:
     """Tabulate Σ F on width + 1 points whose G rises by `low` ≥ 2⁻¹⁰ to `high` at each step."""
     step = 2.0**-10
@@ -131,7 +129,6 @@ def _line(bins: Floats, width: float, low: float, high: float) -> tuple[int, flo
     return size, step
 
 
-@kernel
 def _next_axis(done: Floats, most: Ints, low: Floats, high: Floats) -> int:
     """Choose the axis with the least uncertain shift, or −1 at the end.
 
@@ -145,7 +142,6 @@ def _next_axis(done: Floats, most: Ints, low: Floats, high: Floats) -> int:
     return axis
 
 
-@kernel
 def _copies(fewest: int, most: int) -> int:
     """Return a common factor of the block counts, or else 2 or all that are left."""
     for factor in (2, 3, 5):

@@ -7,7 +7,7 @@ from maxgent.enumerate.methods.enclose.elementary import geometric, log
 from maxgent.enumerate.methods.enclose.lines import sum_by_lines
 from maxgent.enumerate.methods.enclose.model import AffineModel, greatest_q, rounding_bound, span
 from maxgent.enumerate.methods.enclose.rows import LOG_PRIOR, extent
-from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, zeros
 
 ANY, BELOW, ABOVE = 0, -1, 1
 """The points that count: all, those with G < level, or those with G ≥ level."""
@@ -16,7 +16,6 @@ _MOST_LINES = 2.0**15
 _LEAST_SLOPE = 2.0**-10
 
 
-@kernel
 def side_of(rows: Floats, model: AffineModel, level: float) -> int:
     """Return BELOW or ABOVE if the region's points in the box are all on that side, else ANY."""
     least, most = span(model.tangent, model.width)
@@ -66,7 +65,6 @@ def slopes_of(rows: Floats, lo: Floats, hi: Floats, looseness: Floats) -> Floats
     return ends
 
 
-@kernel
 def below_level(
     rows: Floats, lo: Floats, hi: Floats, model: AffineModel, level: float, looseness: Floats
 ) -> tuple[float, float, float]:
@@ -113,7 +111,6 @@ def below_level(
     return lower, min(upper, closer), 2.0
 
 
-@kernel
 def _crude_bound(model: AffineModel, slopes: Floats) -> float:
     """Bound ln Σ #ν·e^−level: each term is below e^S, and they fall along a monotone line."""
     total, saved = model.chord[-1] + model.chord_above, 0.0

@@ -12,7 +12,7 @@ from flint import arb
 from maxgent.enumerate.methods.enclose.elementary import ERROR, exp, log
 from maxgent.enumerate.methods.enclose.model import AffineModel, entropy_error
 from maxgent.enumerate.methods.enclose.rows import LOG_PRIOR, extent
-from maxgent.enumerate.runtime.compiler import Floats, Ints, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, Ints, zeros
 from maxgent.exact.numbers.balls import FIRST_BITS, precision
 
 _SCALE, _DEEP = 512.0, 8.0
@@ -21,7 +21,6 @@ with precision(FIRST_BITS):
 """Entry j is e^(−j/_SCALE), up to 2j roundings."""
 
 
-@kernel
 def sum_by_lines(
     rows: Floats,
     lo: Floats,

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from maxgent.enumerate.methods.enclose.elementary import ERROR, log, stirling
 from maxgent.enumerate.methods.enclose.rows import HIGH, LOG_PRIOR, LOW, extent, largest_log_prior
-from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, zeros
 
 
 class AffineModel(NamedTuple):
@@ -38,7 +38,6 @@ class AffineModel(NamedTuple):
     """A bound on the rounding error of any sum of these forms, and of `geometric` on them."""
 
 
-@kernel
 def span(form: Floats, width: Floats) -> tuple[float, float]:
     """Return the least and the greatest value of an affine form on the box."""
     least = most = form[-1]
@@ -48,7 +47,6 @@ def span(form: Floats, width: Floats) -> tuple[float, float]:
     return least, most
 
 
-@kernel
 def rounding_bound(rows: Floats, magnitude: float) -> float:
     """Bound the rounding error of a sum over the region, whose terms add up to `magnitude` in size.
 
@@ -57,7 +55,6 @@ def rounding_bound(rows: Floats, magnitude: float) -> float:
     return ERROR * (len(rows) + 16) * (magnitude + 16.0)
 
 
-@kernel
 def entropy_error(rows: Floats, n: float, others: float) -> float:
     """Bound the rounding error of G at a sum up to `n`, plus terms of total size `others`."""
     return rounding_bound(rows, n * (2.0 * log(n + 1.0) + largest_log_prior(rows)) + others)
@@ -114,7 +111,6 @@ def expand(rows: Floats, lo: Floats, hi: Floats, x: Floats) -> AffineModel:
     )
 
 
-@kernel
 def _add_chord(
     chord: Floats, row: Floats, corner: float, least: float, most: float, sign: float
 ) -> float:
@@ -131,7 +127,6 @@ def _add_chord(
     return float(min(rise, ((most - least) / (4.0 * least)) ** 2))
 
 
-@kernel
 def greatest_q(model: AffineModel, weights: Floats) -> float:
     """Bound Σ weights[i]·uᵢ² on the box from above."""
     total = 0.0

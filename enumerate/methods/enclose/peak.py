@@ -4,7 +4,7 @@ import numpy as np
 
 from maxgent.enumerate.methods.enclose.elementary import log
 from maxgent.enumerate.methods.enclose.rows import HIGH, LOG_PRIOR, LOW, counts_at, extent
-from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, zeros
 
 
 def peak(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats, Floats]:
@@ -124,7 +124,6 @@ def _inequalities(rows: Floats, lo: Floats, hi: Floats) -> tuple[Floats, Floats,
     return normals[:count], limits[:count], slack[:count], signed_rows[:count]
 
 
-@kernel
 def _dot(row: Floats, y: Floats) -> float:
     total = 0.0
     for k in range(len(y)):
@@ -132,7 +131,6 @@ def _dot(row: Floats, y: Floats) -> float:
     return total
 
 
-@kernel
 def _add(system: Floats, right: Floats, row: Floats, curvature: float, gradient: float) -> None:
     """Add stiffness·row·rowᵀ to the lower triangle of `system`, and pull·row to `right`."""
     for k in range(len(right)):
@@ -142,7 +140,6 @@ def _add(system: Floats, right: Floats, row: Floats, curvature: float, gradient:
                 system[k, j] += curvature * row[k] * row[j]
 
 
-@kernel
 def _solve(system: Floats, right: Floats) -> float:
     """Overwrite `right` with the solution, by Cholesky's method; return their inner product."""
     m = len(right)

@@ -11,7 +11,7 @@ G(ν) + Σ νᵢ ln qᵢ and #ν for the weight #ν·Π qᵢ^νᵢ. Without a pr
 import numpy as np
 
 from maxgent.enumerate.methods.enclose.elementary import log
-from maxgent.enumerate.runtime.compiler import Floats, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, zeros
 
 OFFSET, LOW, HIGH, MARGIN, LOG_PRIOR = range(-5, 0)
 """A point is outside unless LOW ≤ OFFSET + form ≤ HIGH, and inside if MARGIN from both.
@@ -20,7 +20,6 @@ MARGIN is 0 unless the row lost low bits to fit a float. Between the two, the ex
 """
 
 
-@kernel
 def extent(row: Floats, lo: Floats, hi: Floats) -> tuple[float, float, float]:
     """Return a form's value at the corner `lo`, and its least and greatest value on the box."""
     corner, down, up = row[OFFSET], 0.0, 0.0
@@ -32,14 +31,12 @@ def extent(row: Floats, lo: Floats, hi: Floats) -> tuple[float, float, float]:
     return corner, corner + down, corner + up
 
 
-@kernel
 def cuts(row: Floats, lo: Floats, hi: Floats) -> bool:
     """Tell whether a row may rule out some point of the box."""
     _, least, most = extent(row, lo, hi)
     return bool(least < row[LOW] + row[MARGIN] or most > row[HIGH] - row[MARGIN])
 
 
-@kernel
 def is_inside(rows: Floats, lo: Floats, hi: Floats) -> bool:
     """Tell whether the whole box is proved to lie in the region."""
     for r in range(len(rows)):  # noqa: SIM110 (numba has no generator expressions)
@@ -48,7 +45,6 @@ def is_inside(rows: Floats, lo: Floats, hi: Floats) -> bool:
     return True
 
 
-@kernel
 def shrink(rows: Floats, lo: Floats, hi: Floats) -> bool:
     """Shrink the box in place without losing a point of the region; return False if it has none."""
     for _ in range(6):
@@ -86,7 +82,6 @@ def counts_at(rows: Floats, y: Floats) -> Floats:
     return x
 
 
-@kernel
 def largest_log_prior(rows: Floats) -> float:
     """Return the greatest |ln qᵢ|."""
     largest = 0.0
@@ -95,7 +90,6 @@ def largest_log_prior(rows: Floats) -> float:
     return largest
 
 
-@kernel
 def entropy_at(rows: Floats, y: Floats) -> float:
     """Return G at a lattice point with ν ≥ 0."""
     total = 0.0

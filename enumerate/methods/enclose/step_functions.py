@@ -5,7 +5,7 @@ last bin it decays as e^−t. All arithmetic here adds and multiplies positive n
 """
 
 from maxgent.enumerate.methods.enclose.elementary import exp
-from maxgent.enumerate.runtime.compiler import Floats, kernel
+from maxgent.enumerate.runtime.compiler import Floats
 
 BINS = 512
 SHAPE = 6, 2 * BINS + 16
@@ -15,7 +15,6 @@ UPPER, LOWER = 0, 1
 """The rows of `bins`. Two more hold them as they were before a pass, and two are scratch."""
 
 
-@kernel
 def decay(x: float, direction: float) -> float:
     """Return e^−x, or where that is tiny a bound on it from above (1) or below (−1)."""
     if x < 100.0:
@@ -23,7 +22,6 @@ def decay(x: float, direction: float) -> float:
     return 2.0**-144 if direction > 0.0 else 0.0
 
 
-@kernel
 def extend(bins: Floats, size: int, longer: int, step: float) -> None:
     """Fill in the bins from `size` up to `longer`."""
     slow, fast = decay(step, 1.0), decay(step, -1.0)
@@ -34,7 +32,6 @@ def extend(bins: Floats, size: int, longer: int, step: float) -> None:
         bins[UPPER, j], bins[LOWER, j] = top, bottom
 
 
-@kernel
 def coarsen(bins: Floats, size: int, step: float) -> int:
     """Join the bins in pairs, and return their new number."""
     extend(bins, size, size + 2, step)
@@ -44,7 +41,6 @@ def coarsen(bins: Floats, size: int, step: float) -> int:
     return size // 2 + 1
 
 
-@kernel
 def begin_pass(bins: Floats, size: int) -> None:
     """Set the step functions aside, to be added back as shifted copies."""
     for row in (UPPER, LOWER):
@@ -53,7 +49,6 @@ def begin_pass(bins: Floats, size: int) -> None:
             old[j], new[j] = new[j], 0.0
 
 
-@kernel
 def add_copy(bins: Floats, size: int, first: int, last: int, most: float, least: float) -> None:
     """Add a copy shifted by `first` to `last` bins, of a weight from `least` to `most`."""
     window, size = last - first + 1, size - first

@@ -11,10 +11,9 @@ import numpy as np
 from maxgent.enumerate.methods.enclose.elementary import exp, geometric, log
 from maxgent.enumerate.methods.enclose.model import AffineModel, greatest_q, rounding_bound, span
 from maxgent.enumerate.methods.enclose.rows import HIGH, LOW, extent
-from maxgent.enumerate.runtime.compiler import Floats, copy_of, kernel, zeros
+from maxgent.enumerate.runtime.compiler import Floats, copy_of, zeros
 
 
-@kernel
 def _tilted(
     model: AffineModel, form: Floats, weights: Floats, direction: float
 ) -> tuple[float, float]:
@@ -38,7 +37,6 @@ def _tilted(
     return mass, total
 
 
-@kernel
 def at_least(model: AffineModel) -> float:
     """Bound ln Σ #ν from below on a box inside the region, by Jensen's inequality."""
     mass, mean_q = _tilted(model, model.tangent, model.q_above, 1.0)
@@ -61,7 +59,6 @@ def penalized(
     return form, model.rounding + rounding_bound(rows, magnitude)
 
 
-@kernel
 def at_most(model: AffineModel, above: Floats, rounding: float) -> float:
     """Bound ln Σ #ν from above on the region's points, where `above` + `rounding` ≥ the tangent."""
     mass, mean_q = _tilted(model, above, model.q_below, -1.0)
@@ -71,7 +68,6 @@ def at_most(model: AffineModel, above: Floats, rounding: float) -> float:
     return mass + log(1.0 - saved) + model.chord_above + rounding
 
 
-@kernel
 def by_multinomial_theorem(model: AffineModel, above: Floats) -> float:
     """Bound ln Σ #ν by the form `above` the tangent, given that Σ #ν·χ^ν = 1 for each sum n."""
     return float(span(above, model.width)[1] + log(max(model.sums, 1.0)))

@@ -5,7 +5,7 @@ from math import fsum
 import numpy as np
 
 from maxgent.enumerate.methods.enclose import elementary
-from maxgent.enumerate.runtime.compiler import Floats, lean_kernel
+from maxgent.enumerate.runtime.compiler import Floats, kernel
 from maxgent.exact.errors import Undecided
 
 TERM_ERROR = 2.0**-46
@@ -47,13 +47,13 @@ def total(side: int, *terms: Floats | float) -> float:
     return fsum(flat) + side * TERM_ERROR * (fsum(abs(flat)) + len(flat))
 
 
-@lean_kernel
+@kernel
 def _exp(x: Floats) -> None:
     for i in range(len(x)):
         x[i] = elementary.exp(x[i]) if x[i] <= 700 else np.nan
 
 
-@lean_kernel
+@kernel
 def _log(x: Floats) -> None:
     for i in range(len(x)):
         x[i] = elementary.log(x[i]) if 1e-300 < x[i] < 1e300 else np.nan

@@ -22,7 +22,7 @@ from maxgent.enumerate.methods.tree.layout import (
     Summary,
     Weights,
 )
-from maxgent.enumerate.runtime.compiler import lean_kernel, twin
+from maxgent.enumerate.runtime.compiler import kernel, rolled, twin
 
 _UP, _DOWN, _TOP, _BOTTOM = 2.0**256, 2.0**-256, 2.0**128, 2.0**-128
 _CACHED_BINS = 2**14
@@ -59,7 +59,7 @@ twin(times, _wide_times, complex)
 twin(plus, _wide_plus, complex)
 
 
-@lean_kernel
+@kernel
 def summarise(pairing: Pairing, a: Summary, b: Summary, out: Summary, low: int, high: int) -> None:
     """Fill `out`, whose totals are 0, for the states from `low` to before `high`."""
     for s in range(low, high):
@@ -74,7 +74,7 @@ def summarise(pairing: Pairing, a: Summary, b: Summary, out: Summary, low: int, 
         out.least[s], out.most[s], out.total[s] = least, most, total
 
 
-@lean_kernel
+@kernel
 def raise_caps(
     pairing: Pairing, a: Ints, b: Ints, caps: Ints, a_caps: Ints, b_caps: Ints, states: Ints
 ) -> None:
@@ -89,7 +89,7 @@ def raise_caps(
                 b_caps[j] = max(b_caps[j], cap - a[i])
 
 
-@lean_kernel
+@kernel
 def spread(
     pairing: Pairing,
     a: Weights,
@@ -222,7 +222,8 @@ def _spread(
     return beyond
 
 
-@lean_kernel
+@kernel
+@rolled
 def store(
     join: Join, states: Ints, step: int, scratch: Scratch, out: Lists, cursor: Ints
 ) -> tuple[int, int]:
@@ -275,7 +276,8 @@ def store(
     return len(states), 0
 
 
-@lean_kernel
+@kernel
+@rolled
 def meet(
     held: Join,
     streamed: Join,
@@ -364,7 +366,7 @@ def meet(
     return roundings
 
 
-@lean_kernel
+@kernel
 def sift(join: Join, states: Ints, sieve: Sieve, out: Ints) -> int:
     """Write what `vectorised.sift` returns, as far as `out` has room. Return how much there is."""
     pairing, a, b, mask, count = join.pairing, join.a, join.b, len(sieve.marks) - 1, 0

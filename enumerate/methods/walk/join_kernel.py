@@ -44,7 +44,7 @@ from maxgent.enumerate.methods.walk.right_side import (
     sort,
 )
 from maxgent.enumerate.methods.walk.steps import LANES, Filter, Floats, Loops, advance, limits
-from maxgent.enumerate.runtime.compiler import lean_kernel, rolled
+from maxgent.enumerate.runtime.compiler import kernel, rolled
 
 _Factor = tuple[Floats, int, int]
 """Weights along a stretch: their array, the index of the first, and the stride."""
@@ -53,7 +53,7 @@ _Cuts = tuple[int, int, int, int]
 """(a, b, c, d): points before a and from d on pair with none of R in A, from b up to c with all."""
 
 
-@lean_kernel
+@kernel
 @rolled
 def count_join(
     nest: Loops, split: Filter, batch: Tables, out: Work, scratch: RightPart, kept: Bundles

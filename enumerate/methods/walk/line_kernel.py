@@ -24,16 +24,17 @@ from maxgent.enumerate.methods.walk.steps import (
     inside_run,
     list_lines,
 )
-from maxgent.enumerate.runtime.compiler import lean_kernel
+from maxgent.enumerate.runtime.compiler import kernel, rolled
 
 
-@lean_kernel
+@kernel
 def lines_into(loops: Loops, test: Filter, fresh: bool, out: Ints, most: int) -> tuple[int, bool]:
     """Run `list_lines`, compiled."""
     return list_lines(pointers(loops), pointers(test), fresh, out, most)
 
 
-@lean_kernel
+@kernel
+@rolled
 def count_lines(
     nest: Loops, split: Filter, batch: Tables, out: Work, scratch: Chunks, unit: int
 ) -> None:

@@ -14,7 +14,7 @@ from maxgent.enumerate.methods.walk.lanes import (
 )
 from maxgent.enumerate.methods.walk.native import inlined, pointers
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints, Loops
-from maxgent.enumerate.runtime.compiler import lean_kernel
+from maxgent.enumerate.runtime.compiler import kernel
 
 LIMB_BITS = 60
 
@@ -134,7 +134,7 @@ def record_undecided(loops: Loops, work: Work) -> int:
     return record
 
 
-@lean_kernel
+@kernel
 def fill_products(given: Tables, row: int, count: int, value: int, step: int) -> None:
     """Write 1 in `row`, then `count` more rows by `step`, each the last times a moving `value`."""
     tables = pointers(given)
@@ -148,7 +148,7 @@ def fill_products(given: Tables, row: int, count: int, value: int, step: int) ->
             store(tables.rows, index + step * primes + lane, product)
 
 
-@lean_kernel
+@kernel
 def scale_by_powers(given: Tables, row: int, count: int, step: int) -> None:
     """Multiply the k-th of `count` rows, from `row` on by `step`, by row 0 to the power k."""
     tables = pointers(given)
@@ -161,7 +161,7 @@ def scale_by_powers(given: Tables, row: int, count: int, step: int) -> None:
             power = multiply(power, load(tables.rows, lane), modulus)
 
 
-@lean_kernel
+@kernel
 def fill_inverses(given: Tables, row: int, count: int, value: int) -> None:
     """Turn rising `fill_products`, with the last row inverted, into 1/value, 1/(value + 1) …"""
     tables = pointers(given)

@@ -1,7 +1,7 @@
 """Kernels: functions that are compiled once, kept on disk, and run without loading numba.
 
 A kernel takes numbers, arrays and tuples of them, and gives Python nothing, a number or a tuple of
-numbers. It may call other kernels, and any plain function that numba can compile.
+numbers. It may call other kernels, and plain functions. docs/architecture.md has the rules.
 """
 
 import gc
@@ -47,9 +47,6 @@ def kernel(function: Function) -> Function:
         return caller(words)
 
     return cast(Function, call)
-
-
-lean_kernel = kernel
 
 
 def inlined(function: Function) -> Function:

@@ -60,6 +60,6 @@ def add_runs(
 @cache
 def compiled() -> Callable[..., tuple[float, int]]:
     """Return `add_runs` through numba."""
-    from maxgent.enumerate.runtime.compiler import lean_kernel
+    from maxgent.enumerate.runtime.compiler import kernel
 
-    return lean_kernel(add_runs)
+    return kernel(add_runs)
