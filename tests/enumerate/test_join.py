@@ -4,8 +4,8 @@ import math
 import random
 from dataclasses import replace
 from fractions import Fraction
+from itertools import product
 
-import brute
 import numpy as np
 import pytest
 from walks import every_plan, query_of, walked
@@ -38,7 +38,7 @@ PRIMES = _primes(8, 1)
 @kernel
 def dot_and_sum(given, terms):
     """Rows 3i and 3i + 1 are multiplied, and row 3i + 2 is added. Rows 0 and 1 get the sums."""
-    tables, products, residues = pointers(given), sum_for(terms), sum_for(terms)
+    tables, products, residues = pointers(given), sum_for(terms), sum_for(0, terms)
     for row in range(0, 24 * terms, 24):
         products = plus_product(products, load(tables.rows, row), load(tables.rows, row + 8))
         residues = plus_residue(residues, load(tables.rows, row + 16))
@@ -190,13 +190,16 @@ def test_other_left_lines(text, vectors, count):
     assert joined(query, order, 0) == expected
 
 
-@pytest.mark.parametrize("prior", [None, (Fraction(1, 6), Fraction(1, 2), Fraction(1, 3))])
+@pytest.mark.parametrize("prior", [None, tuple(Fraction(k, 12) for k in (2, 6, 3, 1))])
 def test_the_divisor_divides_every_weight(prior):
-    query = query_of("150 <= x + y <= 152; 200 <= y + z <= 203; y <= 60")
+    query = query_of("300 <= x + y <= 301; 900 <= y + z <= 901; 280 <= y + w <= 281; y <= 100")
     query = replace(query, weight=Multinomial(prior)) if prior else query
-    plan = next(every_plan(query))
-    residues = Residues(query, plan.nest)
-    weights = [query.weight.of(nu) * residues.scale for nu in brute.region_points(query.region)]
-    assert residues._divisor > 2**100
-    assert math.gcd(*map(int, weights)) % residues._divisor == 0
-    assert walked(compiled, query, plan) == walked(plain, query, plan)
+    lines, *others = every_plan(query)
+    join = next(plan for plan in others if plan.nest.order.right)
+    points = product((300, 301), range(101), (900, 901), (280, 281))
+    weights = [query.weight.of((s - y, y, t - y, u - y)) for s, y, t, u in points]
+    by_ranges, residues = Residues(query, lines.nest), Residues(query, join.nest)
+    assert residues._divisor > by_ranges._divisor > 2**100
+    assert math.gcd(*(int(weight * residues.scale) for weight in weights)) % residues._divisor == 0
+    for plan in (lines, join):
+        assert walked(compiled, query, plan).all.weight == sum(weights)

@@ -24,6 +24,7 @@ from maxgent.enumerate.methods.walk.steps import LANES
 from maxgent.enumerate.runtime.compiler import inlined, instruction
 
 MOST_TERMS = 512
+"""Keeps the sum of each part within 2^60."""
 
 Sum = tuple[Lanes, Lanes]
 """The high and the low parts. A lane holds the bits of an integer, which wraps, and is no float."""
@@ -61,9 +62,10 @@ _upper, _lower = _half("ashr", _HALF), _half("and_", 2**_HALF - 1)
 
 
 @inlined
-def sum_for(terms: int) -> Sum:
-    """Start a sum of exactly this many terms, up to `MOST_TERMS`."""
-    return every(_multiply_bits(_HIGH, -terms)), every(_multiply_bits(_LOW, -terms))
+def sum_for(products: int, residues: int = 0) -> Sum:
+    """Start a sum of exactly this many terms of each kind, up to `MOST_TERMS` together."""
+    high, low = _multiply_bits(_HIGH, -products), _multiply_bits(_LOW, -products - residues)
+    return every(high), every(low)
 
 
 @inlined
@@ -77,7 +79,7 @@ def plus_product(total: Sum, a: Lanes, b: Lanes) -> Sum:
 @inlined
 def plus_residue(total: Sum, a: Lanes) -> Sum:
     """Add the term a, for an integer with |a| ≤ 2^50."""
-    return _add_bits(total[0], every(_HIGH)), _add_bits(total[1], add(a, every(_LOW)))
+    return total[0], _add_bits(total[1], add(a, every(_LOW)))
 
 
 @inlined

@@ -44,7 +44,7 @@ from maxgent.enumerate.methods.walk.right_side import (
     sort,
 )
 from maxgent.enumerate.methods.walk.steps import LANES, Filter, Floats, Loops, advance, limits
-from maxgent.enumerate.runtime.compiler import kernel, rolled
+from maxgent.enumerate.runtime.compiler import kernel, not_inlined, rolled
 
 _Factor = tuple[Floats, int, int]
 """Weights along a stretch: their array, the index of the first, and the stride."""
@@ -235,7 +235,7 @@ def _sides(
 ) -> tuple[Lanes, Lanes]:
     """Return the weights of a ranked stretch's pairs in A and in B, the second within 1.2p."""
     a, b, c, d = cuts
-    rest, paired = sum_for(count - (c - b)), sum_for(b - a + d - c)
+    rest, paired = sum_for(a + count - d, b - a + d - c), sum_for(b - a + d - c)
     for end in range(2):
         rest = _dot(rest, one, other, d if end else 0, count if end else a)
         start, stop = (c, d) if end else (a, b)
@@ -257,7 +257,7 @@ def _at(factor: _Factor, i: int) -> Lanes:
     return load(factor[0], factor[1] + i * factor[2])
 
 
-@inlined
+@not_inlined
 def _dot(total: Sum, one: _Factor, other: _Factor, start: int, stop: int) -> Sum:
     for i in range(start, stop):
         total = plus_product(total, _at(one, i), _at(other, i))

@@ -6,14 +6,15 @@ powers of aᵢ into the table of νᵢ, and powers of D into that of n.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import gmpy2
 import numpy as np
 
-from maxgent.enumerate.geometry.region import Region
+from maxgent.enumerate.geometry.region import Band, Region
 from maxgent.enumerate.geometry.tangents import UNIT, between, rough_entropy, tangent
 from maxgent.enumerate.geometry.tolerance import program_of
 from maxgent.enumerate.methods.walk.cost import PRIME_BITS, closed_runs, vectors_per_batch
@@ -101,6 +102,11 @@ class Residues:
             self.top, self.bottom = self._constant()
             self.scale = gmpy2.mpz(self._denominator) ** high
             self._divisor = self._common_divisor()
+            # A few linear programs are little beside a join.
+            if nest.order.right and bits - self._divisor.bit_length() > LANES * PRIME_BITS:
+                self._divisor = gmpy2.lcm(
+                    self._divisor, *_partial_divisors(query.region, variables)
+                )
             bits = max(1, bits + 1 - self._divisor.bit_length())
         # Each prime falls short of its 50 bits by far less than a thousandth.
         vectors = 1 + bits * 1001 // (1000 * LANES * PRIME_BITS) if bits else 0
@@ -114,11 +120,9 @@ class Residues:
     def _constant(self) -> tuple[int, int]:
         """Return base!/Π top!, times Π aᵢ^low, as a numerator and a denominator."""
         own = [self._segments[k] for k in self._owners]
-        tops = [segment.top for segment in own]
-        extra = sum(tops) - self._sums.low
-        top = math.prod(gmpy2.mpz(s.ratio) ** max(s.low, 0) for s in own) * realizations(tops)
-        bottom = math.prod(s.ratio for s in own if s.low < 0) * binomial(sum(tops), extra)
-        return top, bottom * gmpy2.fac(extra)
+        top, bottom = _factorial_ratio(self._sums.low, [segment.top for segment in own])
+        top *= math.prod(gmpy2.mpz(s.ratio) ** max(s.low, 0) for s in own)
+        return top, bottom * math.prod(s.ratio for s in own if s.low < 0)
 
     def _common_divisor(self) -> int:
         """Return a divisor of `scale` times every weight. The primes need only fix the quotient.
@@ -212,6 +216,23 @@ class Residues:
         (modulus,) = self._tree[-1]
         ratio: int = self.top * gmpy2.invert(self.bottom * self._divisor, modulus) % modulus
         return ratio
+
+
+def _factorial_ratio(base: int, tops: Sequence[int]) -> tuple[int, int]:
+    """Return base!/Π top! as a numerator and a denominator, for base ≤ Σ top."""
+    extra = sum(tops) - base
+    return realizations(tops), binomial(sum(tops), extra) * gmpy2.fac(extra)
+
+
+def _partial_divisors(region: Region, variables: Sequence[Band]) -> Iterator[int]:
+    """Yield divisors of every #ν: it is a multiple of the multinomial of all entries but one."""
+    program = program_of(region.conditions(), len(variables))
+    for j in range(len(variables) if program.feasible else 0):
+        others = [int(i != j) for i in range(len(variables))]
+        tops = [variable.high for variable in compress(variables, others)]
+        base = min(math.ceil(program.minimize(others).value), sum(tops))
+        top, bottom = _factorial_ratio(base, tops)
+        yield top // gmpy2.gcd(top, bottom)
 
 
 def _balanced(residues: Sequence[int], primes: Sequence[int]) -> list[int]:

@@ -55,6 +55,12 @@ def inlined(function: Function) -> Function:
     return function
 
 
+def not_inlined(function: Function) -> Function:
+    """Have a function stay a call, so that its loops have all the registers to themselves."""
+    vars(function)["inlined"] = False
+    return function
+
+
 def rolled(function: Function) -> Function:
     """Have no loop of a kernel unrolled: for short loops, and bodies that fill the registers."""
     vars(function)["rolled"] = True

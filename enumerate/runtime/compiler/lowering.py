@@ -96,7 +96,7 @@ def _compiled(function: Any, arguments: tuple[Any, ...]) -> Any:
     for module in library.modules if hasattr(function, "inlined") else ():
         for defined in module.functions:
             if defined.name == compiled.fndesc.mangled_name:
-                defined.add_function_attribute("alwaysinline")
+                defined.add_function_attribute("alwaysinline" if function.inlined else "noinline")
     return compiled
 
 
