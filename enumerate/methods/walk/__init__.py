@@ -11,7 +11,7 @@ from maxgent.exact.weight import Weight
 
 _SMALL_BOX = 3000
 _MANY_VARIABLES = 18
-_WORTH_A_JOIN = 2.5
+_WORTH_A_JOIN = 0.5
 
 
 class Walk(Method):
