@@ -76,25 +76,33 @@ def timed(job, method, seconds):
     return Run(*within(seconds, lambda: choose.count(job.query(), Control(), method)))
 
 
-def estimates(job, target):
+def estimates(job, target, hopeless):
     """Return the estimate of each exact method that takes the job; ∞ if that is slow to come."""
     try:
         query = job.query()
     except InputError:
         return {"walk": 0}
     able = [m for m in methods().values() if m.exact and not m.refusal(query)]
-    found = {m.name: within(target / 2, m.estimate, query, Control(), math.inf)[1] for m in able}
+    found = {
+        m.name: hopeless.get(m.name) or within(target, m.estimate, query, Control(), math.inf)[1]
+        for m in able
+    }
     return {name: math.inf if seconds is None else seconds for name, seconds in found.items()}
 
 
 def proposed(job, target, errors):
     """Resize a job until its least estimate, times that method's known error, is near `target`."""
     below = above = None
+    hopeless = {}
     for _ in range(12):
-        found = {name: s * errors.get(name, 1) for name, s in estimates(job, target).items()}
+        raw = estimates(job, target, hopeless)
+        found = {name: seconds * errors.get(name, 1) for name, seconds in raw.items()}
         least, last = max(1e-3, min(found.values(), default=math.inf)), (job, found)
         if 0.85 * target < least < 1.3 * target:
             break
+        if least < target:
+            # The job will only grow from here, so these need no further estimate.
+            hopeless = {k: s for k, s in raw.items() if 10 * OUT_OF_SIGHT * target < s < math.inf}
         if least < target and job.n >= LARGEST_N:
             # Some methods hardly feel the scale.
             more = job.more_variables + (1 if least > target / 10 else 3)

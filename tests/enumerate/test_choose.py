@@ -190,3 +190,9 @@ def test_the_walk_is_priced_with_its_ties(text, observed):
         if all(band.lower == dot(band.coefficients, nu) for band in bands)
     ]
     assert 1 <= ties.tie_seconds(query) / ties._SECONDS_A_TIE / len(shuffles) < 4
+
+
+def test_a_walk_far_behind_a_quick_rival_is_not_planned(monkeypatch):
+    monkeypatch.delattr(driver, "plan_for")
+    query = Query(region_of(load("sum(i * x[i] for i in 1..9) <= 30000"), 0))
+    assert walk.METHOD.estimate(query, Control(), 1) > 1e6

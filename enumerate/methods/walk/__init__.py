@@ -12,6 +12,9 @@ from maxgent.exact.weight import Weight
 _SMALL_BOX = 3000
 _MANY_VARIABLES = 18
 _WORTH_A_JOIN = 0.5
+_WORTH_ANY_PLAN = 3
+_MOST_GAIN = 1e6
+"""On a walk that should end within seconds, a join seldom gains more."""
 
 
 class Walk(Method):
@@ -51,6 +54,9 @@ class Walk(Method):
         """Plan the walk."""
         from maxgent.enumerate.methods.walk import driver
 
+        quick_rival = query.statistic is None and to_beat < _WORTH_ANY_PLAN
+        if quick_rival and (rough := driver.rough_seconds(query)) > _MOST_GAIN * to_beat:
+            return rough
         joins = to_beat > _WORTH_A_JOIN or query.statistic is not None
         return driver.seconds(query, control, joins=joins)
 

@@ -16,8 +16,8 @@ MANY_LOOPS = 40
 """With more, planning takes seconds, so a rough estimate asks first if it can pay."""
 
 
-def rough_log_points(region: Region) -> float:
-    """Guess ln of the points from below, with no lattice, where there are many dimensions.
+def rough_log_points(region: Region, fewest: int = MANY_LOOPS) -> float:
+    """Guess ln of the points from below, with no lattice, if the dimension passes `fewest`.
 
     Each variable takes an equal share of the slack of its tightest row, and counts as the entropy
     of a geometric law with that mean. An equality, or a row of mixed signs, takes one away.
@@ -39,7 +39,7 @@ def rough_log_points(region: Region) -> float:
         for x, width in zip(shares, widths, strict=True)
         if x > 0
     )
-    return sum(nats[: max(0, len(nats) - lost)]) if len(nats) - lost > MANY_LOOPS else 0
+    return sum(nats[: max(0, len(nats) - lost)]) if len(nats) - lost > fewest else 0
 
 
 def sampled_widths(nest: Nest, sample: int = 48) -> list[float]:

@@ -19,6 +19,8 @@ from maxgent.exact.deadline import OVERTIME, duration
 
 _WORTH_CUTTING = 1.0
 _WORTH_A_NOTE = 15
+_OPTIMISM = 1.5
+"""The plan is the least of several noisy estimates, and so runs about this much longer."""
 
 
 def seconds(query: Query, control: Control, *, joins: bool = True) -> float:
@@ -32,6 +34,14 @@ def seconds(query: Query, control: Control, *, joins: bool = True) -> float:
     parts = _parts(query, control, joins)
     walking = sum(_seconds(plan_for(part, joins=joins), control) for part in parts)
     return walking + tie_seconds(query)
+
+
+def rough_seconds(query: Query) -> float:
+    """Guess the time of a walk with no join from below, in a millisecond and with no plan."""
+    if (region := tightened(query.region)) is None:
+        return 0
+    longest = max((b - a + 1 for a, b in zip(region.lower, region.upper, strict=True)), default=1)
+    return 1e-9 * math.exp(min(rough_log_points(region, 0) - math.log(longest), 600))
 
 
 def totals(query: Query, control: Control) -> Totals:
@@ -75,7 +85,7 @@ def _seconds(plan: Plan | None, control: Control) -> float:
     if plan is None:
         return 0
     if plan.compiled:
-        return plan.seconds / workers(control) + loading_seconds()
+        return _OPTIMISM * plan.seconds / workers(control) + loading_seconds()
     return plan.seconds / workers(control) if control.client else plan.seconds
 
 
