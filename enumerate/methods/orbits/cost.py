@@ -25,7 +25,8 @@ _ENTRY_SECONDS = 1.5e-7
 _DOUBLING_BITS = 500
 """Weights of this length take twice the time of short ones."""
 
-_EDGE_BYTES = 35
+_EDGE_BYTES = 12
+_STATE_BYTES = 90
 _BUILDING_BYTES = 150
 _MOST_GRAPH_SECONDS = {True: 60, False: 4}
 """An estimate builds no graph that costs more to cross. It is less where lists can be long."""
@@ -52,7 +53,7 @@ class Memory:
     """The bytes that the graph and the lists take."""
 
     def __init__(self, query: Query, graph: Graph) -> None:
-        self._kept: float = _EDGE_BYTES * sum(len(layer.source) for layer in graph.layers)
+        self._kept: float = _graph_bytes(graph)
         # An integer has a pointer and a header.
         self._entry = 60 + (0 if query.points_only else 60 + _bits(query, graph) / 8)
         self._lengths = [1.0, 1.0]
@@ -67,6 +68,11 @@ class Memory:
         """Let a new list follow the last of one side, which keeps only its codes."""
         self._lengths[side] = length
         self._kept += 8 * length
+
+
+def _graph_bytes(graph: Graph) -> int:
+    """The bytes of a graph, with the windows of its states."""
+    return sum(_EDGE_BYTES * len(x.source) + _STATE_BYTES * len(x.sums) for x in graph.layers)
 
 
 def _bits(query: Query, graph: Graph) -> float:
@@ -99,7 +105,7 @@ def planned(
         # The layers narrow toward the end, so this is seldom too many.
         ahead = layers * (1 - done) / done
         expected = edges + (more * ahead / 3 if most_seconds < math.inf else 0)
-        needed = expected * _EDGE_BYTES + more * (_BUILDING_BYTES + 24 * len(symmetry.rows))
+        needed = 3 * expected * _EDGE_BYTES + more * (_BUILDING_BYTES + 24 * len(symmetry.rows))
         least = (
             expected * (_BUILDING_SECONDS + _EDGE_SECONDS) + (layers + ahead / 3) * _LAYER_SECONDS
         )
@@ -107,6 +113,8 @@ def planned(
             raise OutOfMemory
 
     graph = graph_of(symmetry, announce)
+    if _graph_bytes(graph) > MOST_BYTES:
+        raise OutOfMemory
     return Plan(graph, keys_of(graph, query.statistic, stopwatch)) if len(graph.sums) else None
 
 
