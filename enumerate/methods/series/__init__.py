@@ -33,7 +33,7 @@ class Series(Method):
         """Sampling orthants takes a while, and each of them needs a plan."""
         if query.statistic is None or sum_decides(query.region, query.statistic):
             return 0.01
-        orthants = 2 ** min(len(query.region.variables), 9)
+        orthants: int = 2 ** min(len(query.region.variables), 9)
         return 0.25 + 0.003 * orthants
 
     def estimate(self, query: Query, control: Control, to_beat: float) -> float:
