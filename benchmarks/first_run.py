@@ -12,11 +12,13 @@ import tempfile
 import time
 from pathlib import Path
 
-ROWS = "3a+5b+2c+7d+4f+6g<=330; 6a+2b+7c+d+5f+3g<=340; 2a+7b+4c+3d+8f+g<=325"
+FEW = "2a+3b+5c+7d<=2400; 5a+b+4c+2d<=2000"
+DENSE = "3a+5b+2c+7d+4f+6g<=580; 6a+2b+7c+d+5f+3g<=590; 2a+7b+4c+3d+8f+g<=575"
 NETWORK = "count network --delta 0.01 --eta 0.05"
 FAMILIES = {
     # A command, the kernel that it must compile, and the most seconds that compiling may add.
-    "lines": (f"count '{ROWS}' --eta 0.05 --method walk", "count_lines", 2.5),
+    "lines": (f"count '{FEW}' --eta 0.05 --method walk", "count_lines", 2.5),
+    "linked": (f"count '{DENSE}' --eta 0.05 --method walk", "count_linked", 2.5),
     "join": (f"{NETWORK} --scale 25 --method walk", "count_join", 2.5),
     "tree": ("pvalue --observed 30,41,22,35,50,28,33,19,44,38", "meet", 2.5),
     "boxes": (f"{NETWORK} --scale 30 --method enclose --width 3", "bound_boxes", 10),

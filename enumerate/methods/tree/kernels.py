@@ -367,19 +367,22 @@ def meet(
 
 
 @kernel
+@rolled
 def sift(join: Join, states: Ints, sieve: Sieve, out: Ints) -> int:
     """Write what `vectorised.sift` returns, as far as `out` has room. Return how much there is."""
     pairing, a, b, mask, count = join.pairing, join.a, join.b, len(sieve.marks) - 1, 0
     for owner in range(len(states)):
         s = states[owner]
-        for p in range(pairing.first[s], pairing.last[s]):
-            u, v = pairing.members[p], pairing.lookup[pairing.places[s] - pairing.offsets[p]]
-            if v < 0 or a.least[u] + b.least[v] >= join.caps[s]:
+        cap, place = join.caps[s], pairing.places[s]
+        for p in range(np.uint64(pairing.first[s]), np.uint64(pairing.last[s])):
+            found = pairing.lookup[np.uint64(place - pairing.offsets[p])]
+            u, v = np.uint64(pairing.members[p]), np.uint64(found)
+            if found < 0 or a.least[u] + b.least[v] >= cap:
                 continue
-            for i in range(a.start[u], a.end[u]):
-                j = np.uint64(b.start[v])
-                while a.keys[i] + b.keys[j] < join.caps[s]:
-                    key = a.keys[i] + b.keys[j]
+            for i in range(np.uint64(a.start[u]), np.uint64(a.end[u])):
+                j, own = np.uint64(b.start[v]), a.keys[i]
+                while own + b.keys[j] < cap:
+                    key = own + b.keys[j]
                     if sieve.marks[np.uint64(((key >> sieve.shift) + owner * SIEVE_STRIDE) & mask)]:
                         if count < out.shape[1]:
                             out[0, count], out[1, count], out[2, count] = owner, key, u
