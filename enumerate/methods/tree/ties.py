@@ -132,13 +132,13 @@ class Tracer:
             return _Ways(*vectorised.sift(join, states, sieve))
         from maxgent.enumerate.methods.tree import kernels
 
-        room = 2**18
-        while (
-            count := kernels.sift(join, states, sieve, out := np.empty((6, room), np.int64))
-        ) > room:
-            if (room := count) > _MOST_WAYS:
-                raise TooLarge("one state has too many entries")
-        return _Ways(*out[:, :count])
+        out = self._workers.sifted()
+        if (count := kernels.sift(join, states, sieve, out)) <= out.shape[1]:
+            return _Ways(*out[:, :count].copy())
+        if count > _MOST_WAYS:
+            raise TooLarge("one state has too many entries")
+        kernels.sift(join, states, sieve, out := np.empty((6, count), np.int64))
+        return _Ways(*out)
 
     def _classes(self, node: Node, states: Ints, keys: Ints) -> Classes:
         """Return the partial points of a node that have each state and key. Those are in order."""

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from maxgent.enumerate.methods.tree.layout import BEYOND, Scratch
+from maxgent.enumerate.methods.tree.layout import BEYOND, Ints, Scratch
 from maxgent.enumerate.runtime import tasks
 from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.progress import Stopwatch
@@ -56,6 +56,13 @@ class Workers:
             self._local.scratch.keys[0] = BEYOND
         scratch: Scratch = self._local.scratch
         return scratch._replace(pairs=np.empty(4 * pairs, np.int64))
+
+    def sifted(self) -> Ints:
+        """Return the calling thread's room for what `sift` finds. New pages would cost more."""
+        if not hasattr(self._local, "sifted"):
+            self._local.sifted = np.empty((6, 2**18), np.int64)
+        room: Ints = self._local.sifted
+        return room
 
     def each(
         self,
