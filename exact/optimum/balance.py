@@ -1,18 +1,15 @@
 """β* and γ* of Lemma 5.1. With d the least |Σ ±χ*ᵢ| over all signs, β* = (1 − d)/2."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from flint import arb, ctx
 
 from maxgent.exact.numbers.balls import ball
 from maxgent.exact.numbers.fixed import fixed_point
-from maxgent.exact.numbers.linear import cleared, primitive
+from maxgent.exact.numbers.linear import Form, cleared, primitive
 from maxgent.exact.optimum.partition import even_split, imbalance, least_imbalance
-
-if TYPE_CHECKING:
-    from maxgent.exact.optimum.solution import Solution
 
 
 @dataclass(frozen=True)
@@ -26,11 +23,15 @@ class Balance:
     """Whether every split was accounted for, so that more precision narrows the ball."""
 
 
-def balance(solution: "Solution") -> Balance:
-    """Enclose β* at the working precision."""
-    bits, chi = ctx.prec, solution.chi()
+def balance(
+    enclose_chi: Callable[[], list[arb]],
+    entries: Sequence[Fraction | None],
+    value: Callable[[Form], Fraction | None],
+) -> Balance:
+    """Enclose β* at the working precision. `entries` and `value` give what is proved rational."""
+    bits, chi = ctx.prec, enclose_chi()
     m = len(chi)
-    if len(y := [entry for entry in solution.entries() if entry is not None]) == m:
+    if len(y := [entry for entry in entries if entry is not None]) == m:
         weights = primitive(cleared(y)[0])
         if (least := least_imbalance(weights)) is not None:
             return _exactly(Fraction(least, sum(weights)))
@@ -38,10 +39,10 @@ def balance(solution: "Solution") -> Balance:
     if 2 * chi[largest] > 1:
         return Balance(bits, sum(chi[:largest] + chi[largest + 1 :], arb(0)))
     # Each weight is within 1 of χ·2^bits, so each signed sum is within m.
-    weights = fixed_point(solution.chi, bits)
+    weights = fixed_point(enclose_chi, bits)
     least, signs = even_split(weights)
     found = imbalance(weights, signs)
-    if found <= m and solution.value([*signs, 0]) == 0:
+    if found <= m and value([*signs, 0]) == 0:
         return _exactly(Fraction(0))
     lower, upper = (Fraction((1 << bits) - d, 2 << bits) for d in (found + m, max(least - m, 0)))
     return Balance(bits, ball(lower).union(ball(upper)), tight=found - least <= 2 * m)

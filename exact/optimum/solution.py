@@ -82,7 +82,7 @@ class Solution(ABC):
             if known is not None and known.exact is not None:
                 return Balance(ctx.prec, ball(known.exact), known.exact)
             if known is None or (known.tight and known.bits < ctx.prec):
-                known = self._balance = balance(self)
+                known = self._balance = balance(self.chi, self.entries(), self.value)
             return known
 
     def follows_prior(self) -> bool:
