@@ -17,6 +17,7 @@ from maxgent.enumerate.methods.tree.layout import (
     Join,
     Lists,
     Pairing,
+    Part,
     Scratch,
     Sieve,
     Summary,
@@ -90,16 +91,7 @@ def raise_caps(
 
 
 @kernel
-def spread(
-    pairing: Pairing,
-    a: Weights,
-    b: Weights,
-    outer: Weights,
-    a_outer: Weights,
-    b_outer: Weights,
-    low: int,
-    high: int,
-) -> None:
+def spread(pairing: Pairing, outer: Weights, a: Part, b: Part, low: int, high: int) -> None:
     """Pass the outer weights of the states from `low` to before `high` on to their parts."""
     for s in range(low, high):
         weight, place = outer[s], pairing.places[s]
@@ -107,8 +99,8 @@ def spread(
             found = pairing.lookup[np.uint64(place - pairing.offsets[p])]
             if found >= 0:
                 i, j = np.uint64(pairing.members[p]), np.uint64(found)
-                a_outer[i] = plus(a_outer[i], times(weight, b[j]))
-                b_outer[j] = plus(b_outer[j], times(weight, a[i]))
+                a.outer[i] = plus(a.outer[i], times(weight, b.total[j]))
+                b.outer[j] = plus(b.outer[j], times(weight, a.total[i]))
 
 
 def _scan(join: Join, s: int, pairs: Ints, zero: Any) -> tuple[int, Any, int, int, int]:

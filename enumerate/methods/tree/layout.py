@@ -61,6 +61,13 @@ class Summary(NamedTuple):
     total: Weights
 
 
+class Part(NamedTuple):
+    """For each state of a node's part, its total weight and the weight of what completes it."""
+
+    total: Weights
+    outer: Weights
+
+
 class Lists(NamedTuple):
     """For each state s, its keys in rising order from `start[s]`, and `BEYOND` at `end[s]`."""
 

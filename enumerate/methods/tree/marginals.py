@@ -9,7 +9,7 @@ from flint import arb
 
 from maxgent.enumerate.methods.tree import planned, vectorised, weights
 from maxgent.enumerate.methods.tree.bounds import Accounts, Bounds
-from maxgent.enumerate.methods.tree.layout import TooLarge, Weights
+from maxgent.enumerate.methods.tree.layout import Part, TooLarge, Weights
 from maxgent.enumerate.methods.tree.nodes import Node
 from maxgent.enumerate.methods.tree.plan import Plan, tolerance
 from maxgent.enumerate.methods.tree.refine import depth_for, grown
@@ -90,17 +90,17 @@ def _down(
     if (pairs := node.pairing) is None:
         yield from ((j, outer, roundings) for j in node.members)
         return
-    totals = [part.summary.total for part in node.parts]
-    below = [np.zeros_like(total) for total in totals]
+    a, b = (Part(part.summary.total, np.zeros_like(part.summary.total)) for part in node.parts)
     size = int((pairs.last - pairs.first).sum())
     spread = vectorised.spread
     if workers.compiled(size):
         from maxgent.enumerate.methods.tree.kernels import spread
 
     def work(piece: slice) -> None:
-        spread(pairs, totals[0], totals[1], outer, below[0], below[1], piece.start, piece.stop)
+        spread(pairs, outer, a, b, piece.start, piece.stop)
 
     list(workers.each("weighing values", work, len(outer), size * PAIR_SECONDS, serial=True))
-    for part, own, other in zip(node.parts, below, totals[::-1], strict=True):
+    for part, own, other in zip(node.parts, (a, b), (b, a), strict=True):
         # A state of one part meets each state of the node, and of the other part, at most once.
-        yield from _down(part, own, roundings + min(len(outer), len(other)) + 2, workers)
+        added = min(len(outer), len(other.outer)) + 2
+        yield from _down(part, own.outer, roundings + added, workers)

@@ -17,6 +17,7 @@ from maxgent.enumerate.methods.tree.layout import (
     Join,
     Lists,
     Pairing,
+    Part,
     Sieve,
     Summary,
     TooLarge,
@@ -77,20 +78,11 @@ def raise_caps(
     np.maximum.at(b_caps, j, cap - a[i])
 
 
-def spread(
-    pairing: Pairing,
-    a: Weights,
-    b: Weights,
-    outer: Weights,
-    a_outer: Weights,
-    b_outer: Weights,
-    low: int,
-    high: int,
-) -> None:
+def spread(pairing: Pairing, outer: Weights, a: Part, b: Part, low: int, high: int) -> None:
     """Pass the outer weights of the states from `low` to before `high` on to their parts."""
     owners, i, j = pairs(pairing, np.arange(low, high))
-    a_outer += np.bincount(i, outer[low + owners] * b[j], len(a))
-    b_outer += np.bincount(j, outer[low + owners] * a[i], len(b))
+    a.outer[:] += np.bincount(i, outer[low + owners] * b.total[j], len(a.outer))
+    b.outer[:] += np.bincount(j, outer[low + owners] * a.total[i], len(b.outer))
 
 
 def _products(join: Join, states: Ints) -> tuple[Ints, Ints, Floats, Floats, int]:
