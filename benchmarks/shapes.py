@@ -1,5 +1,6 @@
 """The problems that counting is timed on."""
 
+from random import Random
 from typing import NamedTuple
 
 
@@ -19,6 +20,15 @@ def table(rows: list[int], columns: list[int]) -> str:
     cells = [[f"t{i}{j}" for j in range(len(columns))] for i in range(len(rows))]
     lines = zip([*cells, *zip(*cells, strict=True)], rows + columns, strict=True)
     return "; ".join(f"{' + '.join(line)} = {total}" for line, total in lines)
+
+
+def random_rows(seed: int, m: int, rows: int, least: int, most: int, bound: int) -> str:
+    """Draw coefficients from `least` to `most`, and each bound within a twelfth of `bound`."""
+    draw, lines = Random(seed).randint, []
+    for _ in range(rows):
+        terms = " + ".join(f"{draw(least, most)} x{i + 1}" for i in range(m)).replace("+ -", "- ")
+        lines.append(f"{terms} <= {bound + draw(-bound // 12, bound // 12)}")
+    return "; ".join(lines)
 
 
 TWELVE = [f"x{i}" for i in range(1, 13)]

@@ -1,5 +1,7 @@
 """The join whose sides share rows, against the brute force and the walk by lines."""
 
+import itertools
+import math
 import random
 from dataclasses import replace
 from fractions import Fraction
@@ -9,16 +11,20 @@ import numpy as np
 import pytest
 from walks import Memory, by_axes, query_of, walked
 
+from maxgent.enumerate.geometry.region import Band
 from maxgent.enumerate.methods import walk
 from maxgent.enumerate.methods.walk import compiled, launch, plain
 from maxgent.enumerate.methods.walk.census import sampled_widths
-from maxgent.enumerate.methods.walk.nest import _LINK_LIMIT, Nest
+from maxgent.enumerate.methods.walk.cost import SINGLE_LIMIT
+from maxgent.enumerate.methods.walk.nest import Nest
 from maxgent.enumerate.methods.walk.orders import Orders
 from maxgent.enumerate.methods.walk.plan import Plan, plan_for
+from maxgent.enumerate.methods.walk.projection import relaxed
 from maxgent.enumerate.methods.walk.shape import shape_of
 from maxgent.enumerate.methods.walk.survey import surveyed_widths
 from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.snapshot import Snapshot
+from maxgent.exact.lattice import dot
 from maxgent.exact.statistic.distance import DistanceSplit
 from maxgent.exact.statistic.entropy import EntropySplit
 from maxgent.exact.weight import Multinomial
@@ -51,6 +57,7 @@ def linked_plans(query):
         dense(3, 4, 11, -6, 7, 30, 12),
         dense(4, 5, 2, 0, 2, 9, 8),
         dense(5, 4, 3, 9000, 19000, 150000, 14),
+        dense(9, 4, 5, -(10**12), 3 * 10**12, 10**13, 14),
         "9 <= a + 2b + 3c + d <= 17; 2 <= 3a - b + 2c - d <= 11",
     ],
 )
@@ -113,17 +120,21 @@ def test_a_slack_in_float32_has_the_exact_floor():
     """Rooms and parts up to the limit, whose difference is just at or below a multiple."""
     draw = np.random.default_rng(0).integers
     step, part = draw(1, 2 ** draw(1, 20, 10**6)), draw(-(2**20), 2**20, 10**6)
-    room = draw(2**20, _LINK_LIMIT - abs(part)) * draw(0, 2, 10**6).choose([-1, 1])
+    room = draw(2**20, SINGLE_LIMIT - abs(part)) * draw(0, 2, 10**6).choose([-1, 1])
     room -= (room - part) % step + draw(0, 2, 10**6)
     slack = ((room + 0.5) * (1 / step)).astype("f4") - (part * (1 / step)).astype("f4")
-    within = abs(room) + abs(part) <= _LINK_LIMIT
+    within = abs(room) + abs(part) <= SINGLE_LIMIT
     assert (np.floor(slack) == (room - part) // step)[within].all()
 
 
-def test_rows_too_long_for_float32_are_walked_by_lines():
-    query = query_of(dense(9, 5, 2, 10**6, 10**7, 10**8, 40), EntropySplit, "1/10")
-    assert not list(linked_plans(query))
-    assert walk.METHOD.count(query) == walked(plain, query, plan_for(query, joins=False))
+def test_links_past_float32_keep_every_unit():
+    text = f"{2**30}a + {2**30}b + {2**30 + 1}c + {2**30}d <= {2**33 + 3}; a + b + c + d <= 14"
+    query = query_of(text, EntropySplit, "1/4")
+    expected = brute.tallies(brute.region_points(query.region), query.statistic)
+    plans = list(linked_plans(query))
+    assert plans
+    for plan in plans:
+        assert brute.reported(walked(compiled, query, plan)) == expected
 
 
 def test_a_stored_join_whose_sides_share_a_factor_is_walked_by_lines():
@@ -140,3 +151,19 @@ def test_a_survey_that_holds_every_node_counts_the_points():
     nest = plan_for(query, joins=False).nest
     widths = surveyed_widths(nest.forms, 0, 0, 10**4)
     assert np.prod(widths) == pytest.approx(len(brute.region_points(query.region)))
+
+
+def test_a_survey_finds_the_crowded_corner_of_a_long_nest():
+    nest = plan_for(query_of(" + ".join(f"x{i}" for i in range(30)) + " <= 20"), joins=False).nest
+    assert 0.5 < np.prod(surveyed_widths(nest.forms, 0, 0, 1000)) / math.comb(50, 20) < 2
+
+
+def test_a_relaxed_row_loses_no_point():
+    draw = random.Random(0).randint
+    box = [*itertools.product(range(-3, 5), range(6), range(-4, 1))]
+    for _ in range(200):
+        row = Band(tuple(draw(-999, 999) for _ in range(3)), -(10**5), draw(-999, 999))
+        loose = relaxed(row, draw(2, 300), (-3, 0, -4), (4, 5, 0))
+        kept = [dot(loose.coefficients, t) for t in box if dot(row.coefficients, t) <= row.high]
+        assert all(loose.low <= value <= loose.high for value in kept)
+        assert max(map(abs, loose.coefficients)) <= 500

@@ -103,7 +103,8 @@ def _mask(ranges: Sequence[tuple[int, int]], sizes: Sequence[int], width: int) -
     part = b"\xff" * width
     for (low, high), count in zip(reversed(ranges), reversed(sizes), strict=True):
         part = (bytes(len(part) * low) + part * (high + 1 - low)).ljust(len(part) * count, b"\0")
-    return mpz(int.from_bytes(part, "little"))
+    mask: int = mpz(int.from_bytes(part, "little"))
+    return mask
 
 
 class _Move(NamedTuple):
@@ -120,8 +121,10 @@ def _moves(letters: list[_Letter], places: list[int], shifts: list[int]) -> list
     outer = len(places)
     found = sorted((dot(a[outer:], shifts), a[:outer], copies) for a, copies in letters)
     return [
-        _Move(column, dot(column, places), copies, shift - following[0])
-        for (shift, column, copies), following in zip(found, [(0,), *found], strict=False)
+        _Move(column, dot(column, places), copies, shift - following)
+        for (shift, column, copies), following in zip(
+            found, [0, *(x[0] for x in found)], strict=False
+        )
     ][::-1]
 
 

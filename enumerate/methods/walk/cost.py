@@ -12,6 +12,8 @@ from maxgent.enumerate.query import Query
 from maxgent.exact.weight import Multinomial
 
 PRIME_BITS = 50
+SINGLE_LIMIT = 3 * 2**20
+"""Links up to this size cut lines exactly in float32, and longer ones in float64."""
 RIGHT_BYTES = 48 * 2**20
 """The room of one thread for the right side of a join."""
 _MOST_VECTORS = 16
@@ -115,7 +117,7 @@ class Prices:
         return nanoseconds * 1e-9
 
     def linked_seconds(
-        self, order: Order, nodes: Sequence[float], links: int, lines: float
+        self, order: Order, nodes: Sequence[float], links: float, lines: float
     ) -> float:
         """Estimate a linked join from the nodes of its loops, and the lines of its pairs."""
         vectors = self.vectors

@@ -1,28 +1,15 @@
 """Cutting the stored lines of a linked join by its links, eight at a time.
 
 A link leaves a line the steps t with |step|·t ≤ bound − first, or with −t if the link falls along
-it. Both sides are kept divided by |step|, in float32, so the *slack* of a link is one subtraction.
+it. Both sides are kept divided by |step|, so the *slack* of a link is one subtraction.
 docs/walk.md proves that its floor is exact.
 """
 
 import math
 
+from maxgent.enumerate.methods.walk.lanes import Lanes, add, floor, load, smaller, store, subtract
 from maxgent.enumerate.methods.walk.links import LENGTH, Links, Stored
-from maxgent.enumerate.methods.walk.singles import (
-    Singles,
-    add,
-    append,
-    every,
-    floor,
-    integers,
-    load,
-    load_integers,
-    not_negative,
-    smaller,
-    store,
-    subtract,
-    total,
-)
+from maxgent.enumerate.methods.walk.selection import append, every_like, not_negative, total
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints, Loops
 from maxgent.enumerate.runtime.compiler import inlined
 
@@ -54,13 +41,16 @@ def cut_lines(side: Stored, links: Links, lines: int, first: int, starts: bool) 
 
     Return how many lines and points those are. Without `starts`, no link may fall.
     """
-    zero, one, groups, blocks = every(0.0), every(1.0), (lines + 63) >> 6, 0
+    zero, one, groups, blocks = (
+        every_like(side.bounds, 0.0),
+        every_like(side.bounds, 1.0),
+        (lines + 63) >> 6,
+        0,
+    )
     _least_slack(side, side.groups, side.starts, groups, first, links.end, side.ahead)
     for place in range(0, groups * LANES, LANES):
         lanes = not_negative(load(side.ahead, place))
-        blocks = append(
-            side.open, blocks, load_integers(side.starts, place), lanes, side.selections
-        )
+        blocks = append(side.open, blocks, load(side.starts, place), lanes, side.selections)
     _least_slack(side, side.blocks, side.open, blocks, first, links.falling, side.ahead)
     if starts:
         _least_slack(side, side.blocks, side.open, blocks, links.falling, links.end, side.behind)
@@ -70,14 +60,14 @@ def cut_lines(side: Stored, links: Links, lines: int, first: int, starts: bool) 
         last = span = floor(load(side.ahead, place * LANES))
         if starts:
             before = smaller(floor(load(side.behind, place * LANES)), zero)
-            span, start = add(last, before), integers(subtract(row, before))
+            span, start = add(last, before), subtract(row, before)
             append(side.ends, end - side.capacity, start, not_negative(span), side.selections)
-        stop = integers(add(row, add(last, one)))
+        stop = add(row, add(last, one))
         end = append(side.ends, end, stop, not_negative(span), side.selections)
-        points = subtract(points, smaller(subtract(every(-1.0), span), zero))
+        points = subtract(points, smaller(subtract(every_like(side.bounds, -1.0), span), zero))
     # Row 0 holds no weight, so it fills up the last eight.
-    append(side.ends, end - side.capacity, integers(zero), 255, side.selections)
-    append(side.ends, end, integers(zero), 255, side.selections)
+    append(side.ends, end - side.capacity, zero, 255, side.selections)
+    append(side.ends, end, zero, 255, side.selections)
     return end - side.capacity, total(points)
 
 
@@ -94,18 +84,18 @@ def _least_slack(
         c, d = _bound(side, j + 2, end), _bound(side, j + 3, end)
         for place in range(count):
             row = (starts[place] + j) * LANES
-            slack = load(out, place * LANES) if j > first else every(math.inf)
+            slack = load(out, place * LANES) if j > first else every_like(side.bounds, math.inf)
             slack = _lowered(_lowered(slack, a, table, row), b, table, row + LANES)
             slack = _lowered(_lowered(slack, c, table, row + 2 * LANES), d, table, row + 3 * LANES)
             store(out, place * LANES, slack)
 
 
 @inlined
-def _bound(side: Stored, link: int, end: int) -> Singles:
+def _bound(side: Stored, link: int, end: int) -> Lanes:
     """Past the end it is ∞, so that whatever entry is read for it lowers no slack."""
-    return every(side.bounds[link] if link < end else math.inf)
+    return every_like(side.bounds, side.bounds[link] if link < end else math.inf)
 
 
 @inlined
-def _lowered(slack: Singles, bound: Singles, table: Floats, index: int) -> Singles:
+def _lowered(slack: Lanes, bound: Lanes, table: Floats, index: int) -> Lanes:
     return smaller(subtract(bound, load(table, index)), slack)

@@ -2,7 +2,7 @@
 
 Every lane holds an integer, and each prime p is below 2^50. docs/walk.md proves that
 `muladd` is exact, and that it keeps residues within ¾p of 0. LLVM splits the vector to fit
-the processor.
+the processor. Loads, stores, sums and floors also serve float32.
 """
 
 from collections.abc import Callable
@@ -50,14 +50,14 @@ def called(builder: Any, name: str, result: Any, arguments: Any, flags: Any = ()
     return builder.call(function, arguments, fastmath=flags)
 
 
-@instruction(_VECTOR, None, _INTEGER)
+@instruction(LANES, None, _INTEGER)
 def _load(builder: Any, pointer: Any, index: Any) -> Any:
-    return fetch(builder, pointer, index)
+    return fetch(builder, pointer, index, ir.VectorType(pointer.type.pointee, LANES))
 
 
-@instruction(_NOTHING, None, _INTEGER, _VECTOR)
+@instruction(_NOTHING, None, _INTEGER, None)
 def _store(builder: Any, pointer: Any, index: Any, value: Any) -> None:
-    builder.store(value, address(builder, pointer, index), align=8)
+    builder.store(value, address(builder, pointer, index, value.type), align=4)
 
 
 @instruction(_VECTOR, _FLOAT)
@@ -70,12 +70,12 @@ def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
     return called(builder, "fma", _VECTOR, [a, b, c])
 
 
-@instruction(_VECTOR, _VECTOR)
+@instruction(LANES, None)
 def _floor(builder: Any, a: Any) -> Any:
-    return called(builder, "floor", _VECTOR, [a])
+    return called(builder, "floor", a.type, [a])
 
 
-@instruction(_VECTOR, _VECTOR, _VECTOR)
+@instruction(LANES, None, None)
 def _smaller(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
@@ -102,19 +102,20 @@ def _add_multiple(builder: Any, values: Any, target: Any, source: Any, steps: An
 
 
 def _binary(name: str) -> Callable[[Lanes, Lanes], Lanes]:
-    @instruction(_VECTOR, _VECTOR, _VECTOR)
+    @instruction(LANES, None, None)
     def generate(builder: Any, a: Any, b: Any) -> Any:
         return getattr(builder, name)(a, b)
 
     return cast(Callable[[Lanes, Lanes], Lanes], generate)
 
 
-load = cast(Callable[[Floats, int], Lanes], _load)
+load = cast(Callable[[Floats | Ints, int], Lanes], _load)
 store = cast(Callable[[Floats, int, Lanes], None], _store)
 every = cast(Callable[[float], Lanes], _every)
 fma = cast(Callable[[Lanes, Lanes, Lanes], Lanes], _fma)
 floor = cast(Callable[[Lanes], Lanes], _floor)
 smaller = cast(Callable[[Lanes, Lanes], Lanes], _smaller)
+"""Take the second number where the first is not a number."""
 least = cast(Callable[[Lanes], float], _least)
 load_integers = cast(Callable[[Ints, int], Lanes], _load_integers)
 """Load integers below 2^51 in size, exactly."""

@@ -29,6 +29,7 @@ from maxgent.enumerate.methods.walk.products import (
     record_undecided,
     weigh,
 )
+from maxgent.enumerate.methods.walk.selection import at_most, size_of
 from maxgent.enumerate.methods.walk.steps import LANES, Filter, Loops, advance, excess_at, limits
 from maxgent.enumerate.runtime.compiler import inlined, kernel, pointers, rolled
 
@@ -85,17 +86,15 @@ def _store_excess(
     for j in range(LENGTH + 1, links.end):
         tilt += links.tilt[j] * (loops.at[links.right_at[j]] + low * links.right_step[j])
         slope += links.tilt[j] * links.right_step[j]
-    count, valley, before, tilted, risen = 0, row, _ABOVE_ALL, _ABOVE_ALL, False
+    count, before, tilted, risen = 0, _ABOVE_ALL, _ABOVE_ALL, False
     while count < most:
         excess = excess_at(loops, test, last, low + count)
-        if excess < before:
-            if risen:
-                break
-            valley = row + count
+        if risen and excess < before:
+            break
         side.excess[row + count], side.line[row + count] = excess, line
         risen, before = risen | (excess > before), excess
         count, tilted = count + 1, min(tilted, excess + tilt + count * slope)
-    side.valley[line], loops.t[last] = valley, low - row
+    loops.t[last] = low - row
     for k in range(width):
         side.loops[line * width + k] = loops.t[side.right + k]
     return count, tilted
@@ -173,42 +172,30 @@ def _keep_a(loops: Loops, test: Filter, work: Work, side: Stored, count: int, ow
     """Narrow the listed lines to their points in A, and count those. Record the undecided ones."""
     inside, doubtful, points = test.a_up_to - own, test.b_above - own, 0
     for place in range(count):
-        first, end = side.ends[place], side.ends[side.capacity + place]
-        line = side.line[first]
-        turn = max(first, min(end, side.valley[line] + 1))
-        start, stop = (
-            _crossing(side, first, turn, inside, True),
-            _crossing(side, turn, end, inside, False),
-        )
-        side.ends[place], side.ends[side.capacity + place] = start, stop
-        points += stop - start
-        while start > first and side.excess[start - 1] <= doubtful:
-            start -= 1
-            _record_undecided(loops, work, side, line, start)
-        while stop < end and side.excess[stop] <= doubtful:
-            _record_undecided(loops, work, side, line, stop)
-            stop += 1
+        start, end, found = side.ends[place], side.ends[side.capacity + place], 0
+        for row in range(start, end, LANES):
+            within = (1 << min(LANES, end - row)) - 1
+            in_a = at_most(side.excess, row, inside) & within
+            undecided = at_most(side.excess, row, doubtful) & within & ~in_a
+            if undecided:
+                _record_undecided(loops, work, side, row, undecided)
+            # The points in A are one run, since the line's excess only falls and then rises.
+            start += (found == 0) * size_of(~in_a & (in_a - 1) & within)
+            found += size_of(in_a)
+        side.ends[place], side.ends[side.capacity + place] = start, start + found
+        points += found
     return points
 
 
 @inlined
-def _crossing(side: Stored, low: int, high: int, level: int, falling: bool) -> int:
-    """Return the first row of a monotone stretch that is past `level`, or its end."""
-    size = high - low
-    while size > 1:
-        half = size >> 1
-        low += half * ((side.excess[low + half] > level) == falling)
-        size -= half
-    return low + size * ((side.excess[low] > level) == falling)
-
-
-@inlined
-def _record_undecided(loops: Loops, work: Work, side: Stored, line: int, row: int) -> None:
-    record, width = record_undecided(loops, work), loops.depth - side.right
-    if record:
-        for k in range(width):
-            work.undecided[record + side.right + k] = side.loops[line * width + k]
-        work.undecided[record + loops.depth - 1] += row
+def _record_undecided(loops: Loops, work: Work, side: Stored, first: int, lanes: int) -> None:
+    width = loops.depth - side.right
+    for row in range(first, first + LANES):
+        record = record_undecided(loops, work) if lanes >> (row - first) & 1 else 0
+        if record:
+            for k in range(width):
+                work.undecided[record + side.right + k] = side.loops[side.line[row] * width + k]
+            work.undecided[record + loops.depth - 1] += row
 
 
 @inlined

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from maxgent.enumerate.methods.walk.cost import SINGLE_LIMIT
 from maxgent.enumerate.methods.walk.metric import floats
 from maxgent.enumerate.methods.walk.native import aligned
 from maxgent.enumerate.methods.walk.nest import Link, Nest
-from maxgent.enumerate.methods.walk.singles import selections
+from maxgent.enumerate.methods.walk.selection import selections
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints
 from maxgent.enumerate.query import Query
 
@@ -53,7 +54,6 @@ class Stored(NamedTuple):
     running: Floats  # for each vector of primes and row: the weight of the line's earlier points
     excess: Ints  # of the row's point
     line: Ints  # the line of the row
-    valley: Ints  # the row of each line at which its excess is least
     loops: Ints  # for each line, the loop values of the point that would be in row 0
     blocks: Floats  # each link's right part at the line's first point; then that point's row
     groups: Floats  # the least of each link's right part in each block
@@ -112,24 +112,24 @@ def _tilt(
 def stored_for(nest: Nest, primes: int, size: int) -> Stored:
     """Allocate about `size` bytes, of which only those in use become resident."""
     levels, links = nest.depth - nest.order.right, 2 + len(nest.links)
-    capacity = max(2 * LANES, min(_MOST_ROWS, size // (8 * (primes + 3) + 4 * levels + 2 * links)))
+    capacity = max(2 * LANES, min(_MOST_ROWS, size // (8 * (primes + 3) + 4 * levels + 4 * links)))
     lines = capacity // 2 + LANES**2
+    kind = np.float32 if max(link.size for link in nest.links) <= SINGLE_LIMIT else np.float64
     return Stored(
         left=nest.order.left,
         right=nest.order.right,
         capacity=capacity,
         running=aligned(capacity * primes),
-        excess=np.zeros(capacity, np.int64),
+        excess=np.zeros(capacity + LANES, np.int64),
         line=np.zeros(capacity, np.int32),
-        valley=np.zeros(lines, np.int32),
         loops=np.zeros(lines * levels, np.int64),
-        blocks=aligned(lines * (links + 1) // 2 + 1).view(np.float32),
-        groups=aligned(lines * links // LANES + 2 * LANES).view(np.float32),
-        bounds=np.zeros(links + 4, np.float32),
+        blocks=aligned(lines * (links + 1)).view(kind),
+        groups=aligned(lines * links // LANES + 2 * LANES).view(kind),
+        bounds=np.zeros(links + 4, kind),
         open=np.zeros(lines, np.int32),
         ends=np.zeros(2 * capacity, np.int32),
-        ahead=aligned(lines // 2 + 1).view(np.float32),
-        behind=aligned(lines // 2 + 1).view(np.float32),
+        ahead=aligned(lines).view(kind),
+        behind=aligned(lines).view(kind),
         starts=np.arange(lines // LANES, dtype=np.int32) * (links + 1),
         selections=selections(),
     )

@@ -10,7 +10,7 @@ from flint import fmpz_mat
 
 from maxgent.enumerate.geometry.propagation import extent, terms_of
 from maxgent.enumerate.geometry.region import Band
-from maxgent.enumerate.methods.walk.projection import implied_bands, last_loop
+from maxgent.enumerate.methods.walk.projection import implied_bands, last_loop, relaxed
 from maxgent.enumerate.methods.walk.shape import Shape
 from maxgent.enumerate.methods.walk.steps import LANES, Loops, carry, limits
 from maxgent.exact.lattice import Vector, coordinates, dot, rows_of
@@ -18,8 +18,6 @@ from maxgent.exact.lattice import Vector, coordinates, dot, rows_of
 _MACHINE_LIMIT = 2**50
 """Kernels bound their loops in float64, which is exact for values below this."""
 _MOST_LINKS = 64
-_LINK_LIMIT = 3 * 2**20
-"""They cut lines by links in float32, which is exact for sizes up to this."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +110,7 @@ class Nest:
         ]
         count = len(shape.factors)
         linked = [j for j, form in enumerate(forms) if order.both_sides_move(form.coefficients)]
-        implied = implied_bands(forms, self.least, self.most, thorough=thorough)
+        implied = self._implied(forms, self.least, self.most, thorough)
         loops = [
             Band(tuple(int(k == loop) for k in range(self.depth)), low, high)
             for loop, (low, high) in enumerate(zip(self.least, self.most, strict=True))
@@ -135,6 +133,21 @@ class Nest:
         self._offsets = [start + shift for start, shift in zip(starts, self.shifts, strict=False)]
         self._offsets += [0] * (len(self.forms) - count)
 
+    def _implied(
+        self, forms: list[Band], least: Sequence[int], most: Sequence[int], thorough: bool
+    ) -> list[Band]:
+        """Derive bounds for the loops. They are never the reason that no kernel can run."""
+        bands = implied_bands(forms, least, most, len(self.shape.factors), thorough=thorough)
+        sizes = [max(1, -low, high) for low, high in zip(least, most, strict=True)]
+        if max(_size(form, sizes) for form in forms) >= _MACHINE_LIMIT:
+            return bands
+        return [
+            band
+            if (size := _size(band, sizes)) < _MACHINE_LIMIT
+            else relaxed(band, 1 + 16 * size // _MACHINE_LIMIT, least, most)
+            for band in bands
+        ]
+
     def _right_bands(self, forms: list[Band], thorough: bool) -> list[Band]:
         """Bound the right side by the shared loops alone: eliminate the left side first."""
         left, right = self.order.left, self.order.right
@@ -147,7 +160,7 @@ class Nest:
         box = swapped(self.least, right), swapped(self.most, right)
         return [
             Band(swapped(band.coefficients, turn), band.low, band.high)
-            for band in implied_bands(given, *box, thorough=thorough)
+            for band in self._implied(given, *box, thorough)
             if left <= last_loop(band.coefficients) < turn
         ]
 
@@ -181,11 +194,10 @@ class Nest:
     def fits_machine(self) -> bool:
         """Whether a kernel can hold every value of every form, at every node of the nest."""
         sizes = [max(1, -low, high) for low, high in zip(self.least, self.most, strict=True)]
-        if len(self.links) > _MOST_LINKS or any(link.size > _LINK_LIMIT for link in self.links):
+        if len(self.links) > _MOST_LINKS or any(link.size >= _MACHINE_LIMIT for link in self.links):
             return False
         return max(sizes) < _MACHINE_LIMIT and all(
-            abs(offset) + dot(list(map(abs, f.coefficients)), sizes) + abs(f.low) + abs(f.high)
-            < _MACHINE_LIMIT
+            abs(offset) + _size(f, sizes) < _MACHINE_LIMIT
             for f, offset in zip(self.forms, self._offsets, strict=True)
         )
 
@@ -264,6 +276,11 @@ class Nest:
         """Return the count vector with coordinates `t`."""
         columns = zip(*self.order.vectors, strict=True)
         return tuple(x + dot(t, c) for x, c in zip(self.shape.origin, columns, strict=True))
+
+
+def _size(form: Band, sizes: Sequence[int]) -> int:
+    """Bound a form's values together with its ends, where the loops have these sizes at most."""
+    return dot([*map(abs, form.coefficients)], sizes) + abs(form.low) + abs(form.high)
 
 
 def _coordinate_box(shape: Shape, order: Order) -> tuple[list[int], list[int]]:

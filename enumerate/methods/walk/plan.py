@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from maxgent.enumerate.geometry.propagation import terms_of
 from maxgent.enumerate.methods.walk.census import MANY_LOOPS, sampled_widths
-from maxgent.enumerate.methods.walk.cost import Prices, node_counts
+from maxgent.enumerate.methods.walk.cost import SINGLE_LIMIT, Prices, node_counts
 from maxgent.enumerate.methods.walk.filter import filter_fits_machine
 from maxgent.enumerate.methods.walk.nest import Nest, Order
 from maxgent.enumerate.methods.walk.shape import Shape, shape_of
@@ -20,7 +20,8 @@ from maxgent.exact.lattice import Vector, reduced, separate
 from maxgent.exact.weight import Multinomial, Unit
 
 _TOO_QUICK_TO_PLAN = 4e-3
-_SURELY_WORTH_PLANNING = 2
+_WORTH_A_SEARCH = 0.04
+_DOUBT_A_LOOP = 1.6
 _WORTH_LINEAR_PROGRAMS = 0.01
 """The seconds of a walk, for each of its forms, that pay for pruning them."""
 _MOST_PLANNING_SECONDS = 10
@@ -84,17 +85,17 @@ def plan_for(query: Query, *, joins: bool = True) -> Plan | None:
     ranges = zip(nest.least, nest.most, strict=True)
     widths = [float(min(max(0, high - low + 1), 10**60)) for low, high in ranges]
     if prices.plain_seconds(nest.order, widths) > _TOO_QUICK_TO_PLAN:
-        widths = sampled_widths(nest, 6)
-        if prices.plain_seconds(nest.order, widths) < _SURELY_WORTH_PLANNING:
-            widths = sampled_widths(nest)
+        widths = sampled_widths(nest, 24)
     best = _priced(query, prices, nest, widths)
-    if lattice and best.seconds > _TOO_QUICK_TO_PLAN * 10:
+    # So small a sample misses more of the points with each loop.
+    doubt = _DOUBT_A_LOOP ** min(max(0, nest.depth - 4), MANY_LOOPS)
+    if lattice and nest.fits_machine and best.seconds * doubt > _WORTH_A_SEARCH:
         with optional_planning(best.seconds):
-            rough = best
-            for order in _candidates(query, prices, rough, lattice, outer, joins=joins):
-                plan = measured(query, prices, nest if order == nest.order else Nest(shape, order))
-                usable = best is rough and plan.seconds < math.inf
-                best = plan if usable else min(best, plan, key=_waiting)
+            best = measured(query, prices, nest)
+    if lattice and best.seconds > _WORTH_A_SEARCH:
+        with optional_planning(best.seconds):
+            for order in _candidates(query, prices, best, lattice, outer, joins=joins):
+                best = min(best, measured(query, prices, Nest(shape, order)), key=_waiting)
     if best.seconds >= _WORTH_LINEAR_PROGRAMS * len(best.nest.forms):
         with optional_planning(best.seconds):
             pruned = measured(query, prices, Nest(shape, best.nest.order, thorough=True))
@@ -117,8 +118,8 @@ def _candidates(
     orders = Orders(first.nest.shape, lattice, outer, first.seconds)
     cost = prices.kernel_seconds if fits_machine(query, first.nest) else prices.plain_seconds
     # The metric makes loops too short, which `linked` has allowed for.
-    by_lines = dict.fromkeys([first.nest.order, orders.lines(cost)])
-    found = [(2 * orders.price(order, cost), order) for order in by_lines]
+    lines = orders.lines(cost)
+    found = [(2 * orders.price(lines, cost), lines)]
     if joins and first.compiled:
         linked = orders.linked(prices)
         found += [linked] if linked else []
@@ -127,7 +128,8 @@ def _candidates(
     found.sort(key=itemgetter(0))
     # The metric errs, so a job that is long beside its planning has every order measured.
     close = 1.5 + found[0][0]
-    yield from (order for price, order in found if price <= close * found[0][0])
+    near = (order for price, order in found if price <= close * found[0][0])
+    yield from (order for order in near if order != first.nest.order)
 
 
 @contextmanager
@@ -155,7 +157,9 @@ def measured(query: Query, prices: Prices, nest: Nest) -> Plan:
     if not nest.links or not fits_machine(query, nest):
         return _priced(query, prices, nest, widths)
     lines = math.prod(surveyed_widths(nest.forms_by_lines, 0, 0, _SURVEYED)[:-1])
-    price = partial(prices.linked_seconds, order, node_counts(order, widths), len(nest.links))
+    wide = max(link.size for link in nest.links) > SINGLE_LIMIT
+    links = 2 * len(nest.links) + 3 if wide else len(nest.links)
+    price = partial(prices.linked_seconds, order, node_counts(order, widths), links)
     return Plan(nest, widths, True, price(lines), price(lines) - price(_LINES_NEAR_A * lines))
 
 

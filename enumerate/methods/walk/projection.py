@@ -13,7 +13,7 @@ from maxgent.enumerate.geometry.region import Band
 from maxgent.exact import deadline
 from maxgent.exact.lattice import Vector
 
-_MOST_ROWS = 96
+_MOST_ROWS = 48
 
 
 class _Inequality(NamedTuple):
@@ -33,11 +33,17 @@ def last_loop(coefficients: Sequence[int]) -> int:
 
 
 def implied_bands(
-    forms: Sequence[Band], least: Sequence[int], most: Sequence[int], *, thorough: bool
+    forms: Sequence[Band],
+    least: Sequence[int],
+    most: Sequence[int],
+    factors: int,
+    *,
+    thorough: bool,
 ) -> list[Band]:
     """Return conditions on the outer loops that the points of `forms` within a box satisfy.
 
-    `thorough` spends linear programs on dropping the rows that cut nothing.
+    The first forms are the `factors`. `thorough` spends linear programs on dropping the rows that
+    cut nothing.
     """
     rows: dict[Vector, _Inequality] = {}
 
@@ -74,8 +80,8 @@ def implied_bands(
             if lower.coefficients[loop] < 0
             and (upper.parents | lower.parents).bit_count() <= most_parents
         ]
-        pairs.sort(key=lambda pair: (pair[0].parents | pair[1].parents).bit_count())
-        for upper, lower in pairs[: _MOST_ROWS * (4 if thorough else 1)]:
+        pairs.sort(key=lambda pair: _mixture(pair[0].parents | pair[1].parents, factors))
+        for upper, lower in pairs[: _MOST_ROWS * (8 if thorough else 1)]:
             p, q = -lower.coefficients[loop], upper.coefficients[loop]
             both = zip(upper.coefficients, lower.coefficients, strict=True)
             coefficients = tuple(p * a + q * b for a, b in both)
@@ -83,6 +89,19 @@ def implied_bands(
             if bound < extent(terms_of(coefficients), least, most)[1]:
                 add(coefficients, bound, upper.parents | lower.parents)
     return found
+
+
+def _mixture(parents: int, factors: int) -> tuple[int, int]:
+    """Rank a derived row. Those from few of the problem's own rows tend to cut deepest."""
+    return (parents >> 2 * factors).bit_count(), parents.bit_count()
+
+
+def relaxed(band: Band, divisor: int, least: Sequence[int], most: Sequence[int]) -> Band:
+    """Return an upper bound with coefficients `divisor` times smaller, which `band`'s implies."""
+    rounded = tuple((2 * a + divisor) // (2 * divisor) for a in band.coefficients)
+    errors = [divisor * r - a for r, a in zip(rounded, band.coefficients, strict=True)]
+    high = (band.high + extent(terms_of(errors), least, most)[1]) // divisor
+    return Band(rounded, extent(terms_of(rounded), least, most)[0], high)
 
 
 def _facets(

@@ -75,7 +75,8 @@ def twin(function: Callable[..., Any], other: Callable[..., Any], first: type = 
 def instruction(result: Any, *parameters: Any) -> Callable[[Callable[..., Any]], Any]:
     """Make a function for kernels out of one that takes llvmlite's builder and values.
 
-    The types are llvmlite's. A parameter of type None takes its argument as it is.
+    The types are llvmlite's. A parameter of type None takes its argument as it is. A result of
+    type n is a vector of n numbers like those of the first argument, an array or a vector.
     """
 
     def mark(generate: Callable[..., Any]) -> Any:

@@ -156,5 +156,11 @@ def _instruction_signature(function: Any, given: Any) -> Any:
         ]
 
     result, parameters = function.instruction
+    if isinstance(result, int):
+        first = given[0]
+        own = isinstance(first, _Vector)
+        result = (
+            first.llvm_type if own else ir.VectorType(_target.get_value_type(first.dtype), result)
+        )
     pairs = zip(parameters, given, strict=True)
     return numba_type(result)(*(own if kind is None else numba_type(kind) for kind, own in pairs))
