@@ -16,6 +16,7 @@ import signal
 import statistics
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
 from random import Random
 from typing import NamedTuple
@@ -48,8 +49,8 @@ class Run(NamedTuple):
 
 def apart(function, *arguments):
     """Call `function` in a new process, so that no plan or kernel is left for the next call."""
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        return pool.apply(function, arguments)
+    with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as pool:
+        return pool.submit(function, *arguments).result()
 
 
 def within(seconds, function, *arguments):
@@ -77,7 +78,7 @@ def timed(job, method, seconds):
 
 
 def estimates(job, target, hopeless):
-    """Return the estimate of each exact method that takes the job; ∞ if that is slow to come."""
+    """Return the estimate of each exact method that takes the job, or a guess if it is slow."""
     try:
         query = job.query()
     except InputError:
@@ -87,7 +88,7 @@ def estimates(job, target, hopeless):
         m.name: hopeless.get(m.name) or within(target, m.estimate, query, Control(), math.inf)[1]
         for m in able
     }
-    return {name: math.inf if seconds is None else seconds for name, seconds in found.items()}
+    return {name: 10 * target if seconds is None else seconds for name, seconds in found.items()}
 
 
 def proposed(job, target, errors):
@@ -126,7 +127,9 @@ def race(job, expected, seconds):
     for name in sorted(expected, key=expected.get):
         if runs and OUT_OF_SIGHT * seconds < expected[name] < math.inf:
             continue
-        runs[name] = apart(timed, job, name, seconds)
+        # One that sees no way through gets just enough time to show the worst ratio exceeded.
+        share = 1 / WORST if runs and expected[name] == math.inf else 1
+        runs[name] = apart(timed, job, name, seconds * share)
         seconds = min(seconds, runs[name].seconds)
         if seconds < SHORTEST:
             break
@@ -145,7 +148,8 @@ def sized(job):
             return job, runs
         if runs[best].counts is None:
             errors = {
-                name: errors.get(name, 1) * max(1, 5 * target / expected[name]) for name in runs
+                name: errors.get(name, 1) * max(1, 5 * target / (expected[name] or target))
+                for name in runs
             }
         elif 0 < expected[best] < math.inf:
             errors[best] = errors.get(best, 1) * runs[best].seconds / expected[best]

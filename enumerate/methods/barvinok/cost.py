@@ -27,8 +27,8 @@ def set_seconds(region: Region) -> float:
         return _LEAST_SECONDS
     equalities = [band.coefficients for band in conditions if band.lower == band.upper]
     dimension = len(region.variables) - fmpz_mat(equalities).rank()
-    determinant_bits = sum(log2(max([1, *map(abs, row)])) for row in rows)
-    return _LEAST_SECONDS + 3.6e-5 * 2 ** min(1.18 * dimension + 0.54 * determinant_bits, 500)
+    determinant_bits = sum(log2(max(1, *row) - min(0, *row)) for row in rows)
+    return _LEAST_SECONDS + 5e-5 * 2 ** min(1.17 * dimension + 0.52 * determinant_bits, 500)
 
 
 def _cuts(band: Band, region: Region) -> bool:
