@@ -45,8 +45,8 @@ def refinements(
 
 
 def _answers(query: Query, control: Control, option: str, patience: float) -> Iterator[Counts]:
-    if option not in (*options(), *methods()):
-        raise InputError(f"method={option} is not one of {', '.join(options())}")
+    if option not in (known := dict.fromkeys([*options(), *methods()])):
+        raise InputError(f"method={option} is not one of {', '.join(known)}")
     if option == "auto" and control.checkpoint is None:
         return Automatic(query, control, patience).answers()
     named = [m for m in methods().values() if option in ("auto", m.option, m.name)]
