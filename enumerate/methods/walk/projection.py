@@ -13,7 +13,7 @@ from maxgent.enumerate.geometry.region import Band
 from maxgent.exact import deadline
 from maxgent.exact.lattice import Vector
 
-_MOST_ROWS = 48
+_MOST_ROWS = 96
 
 
 class _Inequality(NamedTuple):
@@ -59,6 +59,7 @@ def implied_bands(
         add(form.coefficients, form.high, 1 << 2 * number)
         add(tuple(-a for a in form.coefficients), -form.low, 2 << 2 * number)
     given = set(rows.values())
+    most_rows = 4 * _MOST_ROWS if thorough else min(_MOST_ROWS, 24 + len(least) ** 2 // 6)
     found: list[Band] = []
     for loop in reversed(range(len(least))):
         deadline.check("planning the walk")
@@ -81,7 +82,7 @@ def implied_bands(
             and (upper.parents | lower.parents).bit_count() <= most_parents
         ]
         pairs.sort(key=lambda pair: _mixture(pair[0].parents | pair[1].parents, factors))
-        for upper, lower in pairs[: _MOST_ROWS * (8 if thorough else 1)]:
+        for upper, lower in pairs[:most_rows]:
             p, q = -lower.coefficients[loop], upper.coefficients[loop]
             both = zip(upper.coefficients, lower.coefficients, strict=True)
             coefficients = tuple(p * a + q * b for a, b in both)
