@@ -8,7 +8,7 @@ docs/walk.md proves that its floor is exact.
 import math
 
 from maxgent.enumerate.methods.walk.lanes import Lanes, add, floor, load, smaller, store, subtract
-from maxgent.enumerate.methods.walk.links import LENGTH, Links, Stored
+from maxgent.enumerate.methods.walk.links import TILT, Links, Stored
 from maxgent.enumerate.methods.walk.selection import append, every_like, not_negative, total
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints, Loops
 from maxgent.enumerate.runtime.compiler import inlined
@@ -20,19 +20,19 @@ def store_links(
 ) -> None:
     """Give a line its lane in a block, and lower that block's lane in its group."""
     own, group = side.starts[line >> 3] * LANES, side.starts[line >> 6] * LANES
+    last = own + links.end * LANES
     # A new block and a new group are empty in every lane.
     for lane in range(0 if line & 7 else LANES):
-        side.blocks[own + LENGTH * LANES + lane] = 1
+        side.blocks[last + lane] = -1
     for place in range(0 if line & 63 else links.end * LANES):
         side.groups[group + place] = math.inf
-    own, group = own + (line & 7), group + (line >> 3 & 7)
+    lane, group = line & 7, group + (line >> 3 & 7)
     for j in range(links.end):
-        first = loops.at[links.right_at[j]] + low * links.right_step[j]
-        first = first if j > LENGTH else 1 - count if j == LENGTH else tilted
+        first = tilted if j == TILT else loops.at[links.right_at[j]] + low * links.right_step[j]
         least, place = min(first, first + (count - 1) * links.right_step[j]), group + j * LANES
-        side.blocks[own + j * LANES] = first * links.inverse[j]
+        side.blocks[own + j * LANES + lane] = first * links.inverse[j]
         side.groups[place] = min(side.groups[place], least * links.inverse[j])
-    side.blocks[own + links.end * LANES] = row
+    side.blocks[last + lane], side.blocks[last + LANES + lane] = count - 1, row
 
 
 @inlined
@@ -41,34 +41,46 @@ def cut_lines(side: Stored, links: Links, lines: int, first: int, starts: bool) 
 
     Return how many lines and points those are. Without `starts`, no link may fall.
     """
-    zero, one, groups, blocks = (
+    zero, one, groups = (
         every_like(side.bounds, 0.0),
         every_like(side.bounds, 1.0),
         (lines + 63) >> 6,
-        0,
     )
     _least_slack(side, side.groups, side.starts, groups, first, links.end, side.ahead)
-    for place in range(0, groups * LANES, LANES):
-        lanes = not_negative(load(side.ahead, place))
-        blocks = append(side.open, blocks, load(side.starts, place), lanes, side.selections)
+    for place in range(groups):
+        side.lanes[place] = not_negative(load(side.ahead, place * LANES))
+    blocks = _pack(side, side.starts, groups, side.open, 0)
     _least_slack(side, side.blocks, side.open, blocks, first, links.falling, side.ahead)
     if starts:
         _least_slack(side, side.blocks, side.open, blocks, links.falling, links.end, side.behind)
-    end, points = side.capacity, zero
+    points, minus_one = zero, every_like(side.bounds, -1.0)
     for place in range(blocks):
-        row = load(side.blocks, (side.open[place] + links.end) * LANES)
-        last = span = floor(load(side.ahead, place * LANES))
+        own, lane = (side.open[place] + links.end) * LANES, place * LANES
+        last = span = floor(smaller(load(side.ahead, lane), load(side.blocks, own)))
+        row = load(side.blocks, own + LANES)
         if starts:
-            before = smaller(floor(load(side.behind, place * LANES)), zero)
-            span, start = add(last, before), subtract(row, before)
-            append(side.ends, end - side.capacity, start, not_negative(span), side.selections)
-        stop = add(row, add(last, one))
-        end = append(side.ends, end, stop, not_negative(span), side.selections)
-        points = subtract(points, smaller(subtract(every_like(side.bounds, -1.0), span), zero))
-    # Row 0 holds no weight, so it fills up the last eight.
-    append(side.ends, end - side.capacity, zero, 255, side.selections)
-    append(side.ends, end, zero, 255, side.selections)
-    return end - side.capacity, total(points)
+            before = smaller(floor(load(side.behind, lane)), zero)
+            span = add(last, before)
+            store(side.behind, lane, subtract(row, before))
+        store(side.ahead, lane, add(row, add(last, one)))
+        side.lanes[place] = not_negative(span)
+        points = subtract(points, smaller(subtract(minus_one, span), zero))
+    if starts:
+        _pack(side, side.behind, blocks, side.ends, 0)
+    return _pack(side, side.ahead, blocks, side.ends, side.capacity), total(points)
+
+
+@inlined
+def _pack(side: Stored, values: Floats | Ints, count: int, out: Ints, start: int) -> int:
+    """List the chosen `lanes` of some vectors, and return their number. Eight zeros follow.
+
+    This is a pass of its own, since loads may have to wait until each store knows its place.
+    """
+    end = start
+    for place in range(count):
+        end = append(out, end, load(values, place * LANES), side.lanes[place], side.selections)
+    append(out, end, every_like(side.bounds, 0.0), 255, side.selections)
+    return end - start
 
 
 @inlined

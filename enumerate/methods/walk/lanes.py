@@ -55,6 +55,14 @@ def _load(builder: Any, pointer: Any, index: Any) -> Any:
     return fetch(builder, pointer, index, ir.VectorType(pointer.type.pointee, LANES))
 
 
+@instruction(_VECTOR, None, _INTEGER, _INTEGER)
+def _load_halves(builder: Any, pointer: Any, first: Any, second: Any) -> Any:
+    halves = (
+        fetch(builder, pointer, i, ir.VectorType(_FLOAT, LANES // 2)) for i in (first, second)
+    )
+    return builder.shuffle_vector(*halves, ir.VectorType(ir.IntType(32), LANES)([*range(LANES)]))
+
+
 @instruction(_NOTHING, None, _INTEGER, None)
 def _store(builder: Any, pointer: Any, index: Any, value: Any) -> None:
     builder.store(value, address(builder, pointer, index, value.type), align=4)
@@ -110,6 +118,7 @@ def _binary(name: str) -> Callable[[Lanes, Lanes], Lanes]:
 
 
 load = cast(Callable[[Floats | Ints, int], Lanes], _load)
+load_halves = cast(Callable[[Floats, int, int], Lanes], _load_halves)
 store = cast(Callable[[Floats, int, Lanes], None], _store)
 every = cast(Callable[[float], Lanes], _every)
 fma = cast(Callable[[Lanes, Lanes, Lanes], Lanes], _fma)

@@ -94,7 +94,7 @@ class Launcher:
     def _scratch(self) -> object:
         nest, width = self._nest, self._residues.width
         if self._links:
-            return stored_for(nest, width, RIGHT_BYTES)
+            return stored_for(nest, self._residues, RIGHT_BYTES)
         if nest.order.right:
             return right_part(nest.order, width, RIGHT_BYTES)
         return chunks_for(nest.loops(), width)

@@ -11,12 +11,13 @@ from maxgent.enumerate.methods.walk.lanes import (
     add,
     every,
     load,
+    load_halves,
     multiply,
     reduce,
     store,
     subtract,
 )
-from maxgent.enumerate.methods.walk.links import LENGTH, TILT, Links, Stored
+from maxgent.enumerate.methods.walk.links import TILT, Links, Stored
 from maxgent.enumerate.methods.walk.products import (
     Tables,
     Work,
@@ -83,7 +84,7 @@ def _store_excess(
         return most, 0
     last, width = loops.depth - 1, loops.depth - side.right
     tilt, slope = 0, 0
-    for j in range(LENGTH + 1, links.end):
+    for j in range(TILT + 1, links.end):
         tilt += links.tilt[j] * (loops.at[links.right_at[j]] + low * links.right_step[j])
         slope += links.tilt[j] * links.right_step[j]
     count, before, tilted, risen = 0, _ABOVE_ALL, _ABOVE_ALL, False
@@ -108,12 +109,12 @@ def _store_weights(
     factors = locate_factors(loops, tables, work, last)
     for lane in range(0, tables.primes, LANES):
         modulus, outer = modulus_at(tables, lane), load(work.products, last * tables.primes + lane)
-        place, total = lane * side.capacity + row * LANES, every(0.0)
+        place, total = lane * side.capacity + row * side.stride, every(0.0)
         store(side.running, place, total)
         for i in range(count):
             weight = product_at(tables, work, factors, low + i, lane, modulus)
             total = reduce(add(total, multiply(weight, outer, modulus)), modulus)
-            store(side.running, place + (i + 1) * LANES, total)
+            store(side.running, place + (i + 1) * side.stride, total)
 
 
 @inlined
@@ -143,14 +144,14 @@ def _pair(
         for t in range(low, high + 1):
             own = excess_at(loops, test, loop, t) if test.active else 0
             budget = test.b_above - own
-            for j in range(LENGTH + 1, links.end):
+            for j in range(TILT + 1, links.end):
                 room = links.limit[j] - loops.at[links.left_at[j]] - t * links.left_step[j]
                 side.bounds[j] = (room + 0.5) * links.inverse[j]
                 budget += links.tilt[j] * room
             side.bounds[TILT], loops.t[loop] = budget + _MARGIN, t
             for in_a in range(links.only_a, 1 + (test.active & (lowest <= budget))):
                 starts = in_a == 1 or links.falling < links.end
-                count, points = cut_lines(side, links, lines, TILT if in_a else LENGTH, starts)
+                count, points = cut_lines(side, links, lines, TILT + 1 - in_a, starts)
                 if in_a:
                     points = _keep_a(loops, test, work, side, count, own)
                 if in_a > links.only_a:
@@ -200,7 +201,10 @@ def _record_undecided(loops: Loops, work: Work, side: Stored, first: int, lanes:
 
 @inlined
 def _total(side: Stored, lane: int, count: int, starts: bool, modulus: Modulus) -> Lanes:
-    """Return the weight of the listed lines for one vector of primes, within 1.1p of 0."""
+    """Return the weight of the listed lines for one vector of primes, within 1.1p of 0.
+
+    The zeros that end each list are row 0, which holds no weight.
+    """
     table, found = lane * side.capacity, every(0.0)
     for first in range(0 if starts else side.capacity, 2 * side.capacity, side.capacity):
         total = every(0.0)
@@ -210,12 +214,21 @@ def _total(side: Stored, lane: int, count: int, starts: bool, modulus: Modulus) 
             if place & 56 == 56:
                 total = reduce(total, modulus)
         found = subtract(reduce(total, modulus), found)
+    if side.stride < LANES:
+        spare = side.capacity * side.stride + LANES
+        store(side.running, spare, found)
+        found = reduce(add(found, load_halves(side.running, spare + side.stride, spare)), modulus)
     return found
 
 
 @inlined
 def _four(side: Stored, table: int, place: int) -> Lanes:
-    running, ends = side.running, side.ends
+    running, ends, half = side.running, side.ends, LANES // 2
+    if side.stride == half:
+        return add(
+            load_halves(running, ends[place] * half, ends[place + 1] * half),
+            load_halves(running, ends[place + 2] * half, ends[place + 3] * half),
+        )
     return add(
         add(
             load(running, table + ends[place] * LANES),

@@ -44,8 +44,8 @@ def most_bits(region: Region) -> int:
     """
     m = len(region.variables)
     # There are fewer than m^(n2 + 1) words, or n2 + 1 for m = 1. Often one vector holds that.
-    if (plain := (region.n2 + 1) * max(1, (m - 1).bit_length()) + 1) < LANES * (PRIME_BITS - 1):
-        return max(plain, 1)
+    if (region.n2 + 1) * max(1, (m - 1).bit_length()) + 1 < LANES * (PRIME_BITS - 1):
+        return int(max(2, m) ** max(0, region.n2 + 1)).bit_length()
     program = program_of(region.conditions(), m)
     if not program.feasible or not m:
         return 1
@@ -113,7 +113,11 @@ class Residues:
         per_batch = vectors_per_batch(vectors, nest.table_rows)
         self.batches = -(-vectors // per_batch) if vectors else 1
         self.width = LANES * per_batch
-        self.primes = _primes(self.batches * self.width, self._denominator * math.prod({*ratios}))
+        self.repeats = bool(nest.links) and 0 < bits * 1001 // 1000 < LANES // 2 * PRIME_BITS
+        """Whether four primes do, and stand twice. A linked join then reads half as much."""
+        distinct = self.batches * self.width // (1 + self.repeats)
+        self._distinct = _primes(distinct, self._denominator * math.prod({*ratios}))
+        self.primes = self._distinct * (1 + self.repeats)
         # Factorials are inverted modulo each prime.
         assert all(sum(s.top for s in wanted) + 2 < p for p in self.primes[-1:])
 
@@ -186,7 +190,7 @@ class Residues:
 
     def total(self, residues: Sequence[int]) -> Rational:
         """Return the weight whose kernel sum has these residues, by Chinese remainders."""
-        values = list(map(gmpy2.mpz, residues))
+        values = list(map(gmpy2.mpz, residues[: len(self._distinct)]))
         if not any(values):
             return 0
         *levels, (modulus,) = self._tree
@@ -202,7 +206,7 @@ class Residues:
 
     @cached_property
     def _tree(self) -> list[list[int]]:
-        levels = [list(map(gmpy2.mpz, self.primes))]
+        levels = [list(map(gmpy2.mpz, self._distinct))]
         while len(last := levels[-1]) > 1:
             levels.append([math.prod(last[i : i + 2]) for i in range(0, len(last), 2)])
         return levels
