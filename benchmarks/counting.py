@@ -21,8 +21,10 @@ from maxgent.api.options.query import query_for
 from maxgent.enumerate.methods.walk.shape import shape_of
 from maxgent.formats.problems import load
 
-SLOW_BASELINE = 20
-SPEEDUP, HEADLINE_SPEEDUP, THETA_OVER_ETA, MEGABYTES = 10, 50, 2, 500
+SLOW_BASELINE = 30
+SPEEDUP, THETA_OVER_ETA, MEGABYTES = 50, 2, 500
+TABLE_4_2 = [("1000/29", "0.05", 2), ("91.3", "0.02", 60)]
+"""The scale and η of the first two rows of Oikonomou's Table 4.2, and the seconds allowed."""
 MOST_LISTED = 2 * 10**7
 """latticepts holds every point in memory."""
 
@@ -76,7 +78,7 @@ def compare(shape: Shape, scale: str, baseline: str, folder: Path, limit: float)
         *(shown(run, limit) for run in (bare, normaliz, barvinok)),
     )
     integers = [data[side][key] for side in "AB" for key in ("points", "realizations")]
-    slow, headline = loop.seconds >= SLOW_BASELINE, (shape.name, scale) == ("network", "1000/29")
+    slow = loop.seconds >= SLOW_BASELINE
     faults = {
         "baseline.c differs": loop.output.split()[:4] != integers,
         "latticepts differs": listed and listed.output not in (None, " ".join(integers) + " "),
@@ -85,8 +87,7 @@ def compare(shape: Shape, scale: str, baseline: str, folder: Path, limit: float)
         "Normaliz differs": normaliz.output not in (None, points),
         "barvinok differs": barvinok.output not in (None, f"{{ {points} }}\n"),
         f"under {SPEEDUP}×": slow and speedup < SPEEDUP,
-        f"under {HEADLINE_SPEEDUP}×": headline and speedup < HEADLINE_SPEEDUP,
-        f"over {MEGABYTES} MB": headline and eta.megabytes > MEGABYTES,
+        f"over {MEGABYTES} MB": eta.megabytes > MEGABYTES,
         "ϑ costs over twice η": slow and theta.seconds > THETA_OVER_ETA * eta.seconds,
     }
     return [f"{shape.name} at scale {scale}: {name}" for name, found in faults.items() if found]
@@ -104,6 +105,14 @@ def growth(shape: Shape) -> None:
     row(shape.name, *cells, data["method"])
 
 
+def paper_row(scale: str, eta: str, most_seconds: float) -> list[str]:
+    """Print an exact count for the paper's table, and return what went wrong."""
+    run, data = ours(SHAPES[0], scale, "--eta", eta)
+    sides = [f"{int(data[side]['points']):.2g}" for side in "AB"]
+    row(scale, eta, *sides, f"{run.seconds:.2f}", f"{run.megabytes:.0f}")
+    return [f"network at scale {scale}: over {most_seconds} s"] * (run.seconds > most_seconds)
+
+
 def header(*cells: str) -> None:
     print()
     row(*cells)
@@ -116,7 +125,7 @@ def main() -> int:
     parser.add_argument("--limit", type=float, default=5, help="for Normaliz and barvinok")
     arguments = parser.parse_args()
     shapes = [shape for shape in SHAPES if shape.name.startswith(tuple(arguments.names or [""]))]
-    for warm in (SHAPES[0], SHAPES[1], SHAPES[5]):  # fills the cache of both kernels
+    for warm in (SHAPES[0], SHAPES[1], SHAPES[-3]):  # fills the cache of the three kernels
         ours(warm, warm.scales.split()[-1], "--eta", warm.eta)
     faults = []
     header(
@@ -131,6 +140,9 @@ def main() -> int:
     header("Shape", "Points", "Seconds", "MB", "More points", "Seconds", "MB", "Method")
     for shape in shapes:
         growth(shape)
+    if SHAPES[0] in shapes:
+        header("Scale", "η", "Points of A", "Points of B", "Seconds", "MB")
+        faults += [fault for case in TABLE_4_2 for fault in paper_row(*case)]
     print("", *faults, sep="\n")
     return bool(faults)
 

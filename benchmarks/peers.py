@@ -51,6 +51,7 @@ def maxgent(*arguments: str, limit: float = math.inf) -> tuple[Timed, dict]:
 def baseline_input(region, level: float, order: list[str]) -> str:
     """Write a region for baseline.c, with its loops in `order`."""
     places = [region.variables.index(name) for name in order]
+    places = places or sorted(range(len(region.upper)), key=region.upper.__getitem__)
     rows = []
     for number, band in enumerate(region.conditions()):
         a = [band.coefficients[j] for j in places]

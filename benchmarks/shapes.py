@@ -9,8 +9,11 @@ class Shape(NamedTuple):
     problem: str
     scales: str
     """From small to large. At the last, baseline.c needs some tens of seconds."""
-    order: str
-    """The peers' loops, from the outermost: equalities close early, and long loops are inside."""
+    order: str = ""
+    """The peers' loops, from the outermost: equalities close early, and long loops are inside.
+
+    If empty, the variables in the order of their ranges.
+    """
     delta: str = "0"
     eta: str = "0.05"
     theta: str = "0.15"
@@ -34,7 +37,7 @@ def random_rows(seed: int, m: int, rows: int, least: int, most: int, bound: int)
 TWELVE = [f"x{i}" for i in range(1, 13)]
 
 SHAPES = [
-    Shape("network", "network", "15 22 1000/29", "x4 x5 x6 x2 x1 x3", delta="0.01"),
+    Shape("network", "network", "15 23", "x4 x5 x6 x2 x1 x3", delta="0.01"),
     Shape("knapsack", "3a + 5b + 7c + 11d + 13e + 17f <= 100", "3.2 8", "f e d c b a"),
     Shape(
         "table 3×4",
@@ -75,6 +78,14 @@ SHAPES = [
         ),
         "1 1.85",
         "x5 x8 x7 x9 x10 x2 x3 x4 x1 x6 x12 x11",
+    ),
+    Shape("11 variables, 3 dense rows", random_rows(111, 11, 3, 1, 9, 150), "1.12"),
+    Shape("10 variables, 5 dense rows", random_rows(110, 10, 5, 1, 9, 190), "1.1"),
+    Shape("20 variables, 4 dense rows", random_rows(120, 20, 4, 1, 9, 72), "1.15"),
+    Shape(
+        "7 variables, 4 mixed rows",
+        f"{random_rows(107, 7, 4, -3, 5, 80)}; {' + '.join(TWELVE[:7])} <= 70",
+        "1.18",
     ),
     Shape(
         "2 variables",
