@@ -80,7 +80,7 @@ class EntropySplit(Statistic):
         """It is least at x*."""
         with precision(FIRST_BITS):
             x = [float(entry) for entry in self.optimum.x]
-        return x, [math.log(entry / sum(x)) if entry > 0 else 0 for entry in x]
+        return x, [math.log(entry) - math.log(sum(x)) if entry > 0 else 0 for entry in x]
 
     @property
     def level_bits(self) -> int:

@@ -16,6 +16,7 @@ from maxgent.enumerate.methods import walk
 from maxgent.enumerate.methods.walk import compiled, launch, plain
 from maxgent.enumerate.methods.walk.census import sampled_widths
 from maxgent.enumerate.methods.walk.cost import SINGLE_LIMIT
+from maxgent.enumerate.methods.walk.links import stored_for
 from maxgent.enumerate.methods.walk.nest import Nest
 from maxgent.enumerate.methods.walk.orders import Orders
 from maxgent.enumerate.methods.walk.plan import Plan, plan_for
@@ -167,3 +168,29 @@ def test_a_relaxed_row_loses_no_point():
         kept = [dot(loose.coefficients, t) for t in box if dot(row.coefficients, t) <= row.high]
         assert all(loose.low <= value <= loose.high for value in kept)
         assert max(map(abs, loose.coefficients)) <= 500
+
+
+@pytest.mark.parametrize("scale", [1, 10**8])
+def test_a_right_side_of_very_short_lines_stays_in_its_room(scale, monkeypatch):
+    """Such lines fill the most blocks and groups. Long coefficients double the size of those."""
+    margins = []
+
+    def with_margin(array):
+        wide = np.concatenate([array, np.full(1000, 77, array.dtype)])
+        margins.append(wide[len(array) :])
+        return wide[: len(array)]
+
+    def stored(nest, residues, _):
+        side = stored_for(nest, residues, 2**19)
+        return side._make(with_margin(x) if isinstance(x, np.ndarray) else x for x in side)
+
+    monkeypatch.setattr(launch, "stored_for", stored)
+    query = query_of(dense(1, 18, 1, 10 * scale, 12 * scale, 50 * scale, 5))
+    shape = shape_of(query.region)
+    nest = Nest(
+        shape, next(Orders(shape, shape.basis, []).joins(frozenset(range(16)), linked=True))
+    )
+    counts = walked(compiled, query, Plan(nest, sampled_widths(nest), True, 0.001))
+    assert margins
+    assert all((margin == 77).all() for margin in margins)
+    assert counts == walked(plain, query, plan_for(query, joins=False))
