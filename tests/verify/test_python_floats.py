@@ -12,6 +12,7 @@ import pytest
 
 import maxgent
 from maxgent import InputError, Verdict
+from maxgent.verify.bounds import recompile
 
 HALF = 0.5
 
@@ -42,6 +43,23 @@ class Factor:
     def __call__(self, case):
         return 1 - self.base**99
 
+    @property
+    def rest(self):
+        return 1 - self.base**99
+
+
+class Stored(Factor):
+    def __init__(self, n):
+        super().__init__()
+        self.__value = 1 - 0.5**n
+
+    def value(self):
+        return self.__value
+
+    @functools.cached_property
+    def kept(self):
+        return self.rest * (1 - 0.5**98)
+
 
 BELOW_ONE = {
     "power": lambda case: 1 - 0.5 ** (10 * case.n_star),
@@ -53,6 +71,9 @@ BELOW_ONE = {
     "cache": lambda case: remembered(70),
     "loop": accumulated,
     "object": Factor(),
+    "property": lambda case: Factor().rest,
+    "cached property": lambda case: Stored(1).kept,
+    "constructor": lambda case: Stored(99).value(),
     "partial": functools.partial(lambda tiny, case: 1 - tiny, 1e-30),
     "fraction": lambda case: Fraction(1, 2) ** Fraction(1, 10**20),
     "builtins": lambda case: sum([1, -pow(2, -99)]),
@@ -104,6 +125,34 @@ def test_a_file_is_exact_outside_its_function_too(tmp_path):
     path = tmp_path / "mine.py"
     path.write_text("K = 1 - 0.5**60\ndef bound(case):\n    return case.B <= 1267 * K\n")
     assert verdict(str(path)) is Verdict.FAILS
+
+
+def test_a_file_keeps_its_annotations_and_patterns(tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(
+        "from __future__ import annotations\n"
+        "import fractions, math\n"
+        "def bound(case: maxgent.BoundCase):\n"
+        "    assert bound.__annotations__ == {'case': 'maxgent.BoundCase'}\n"
+        "    match fractions.Fraction(1267):\n"
+        "        case math.inf: return None\n"
+        "        case fractions.Fraction(numerator=b): return case.B <= b * (1 - 0.5**60)\n"
+    )
+    assert verdict(str(path)) is Verdict.FAILS
+
+
+def test_an_installed_bound_is_exact_throughout_its_package(tmp_path, monkeypatch):
+    monkeypatch.setattr(recompile, "_LIBRARIES", (str(tmp_path),))
+
+    def install(module, source, **names):
+        (path := tmp_path / f"{module}.py").write_text(source)
+        names["__name__"] = module
+        exec(compile(source, str(path), "exec"), names)
+        return names["f"]
+
+    factor = install("mine.factors", "def f(n):\n    return 1 - 0.5**n\n")
+    bound = install("mine.bounds", "def f(c):\n    return c.B <= 1267 * g(99)\n", g=factor)
+    assert verdict(bound) is Verdict.FAILS
 
 
 def test_a_function_with_no_source():

@@ -11,7 +11,7 @@ import linecache
 import sysconfig
 import warnings
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from types import CodeType, FunctionType, MethodType
 from typing import Any
 
@@ -21,25 +21,33 @@ from maxgent.verify.bounds.python_numbers import OPERATORS, Typed, operate, stan
 _NODES = (ast.Add, ast.Sub, ast.Mult, ast.Div, ast.FloorDiv, ast.Mod, ast.Pow)
 _NAMES: dict[type, str] = dict(zip(_NODES, OPERATORS, strict=True))
 _LIBRARIES = (*(sysconfig.get_path(key) for key in ("stdlib", "purelib", "platlib")), "<frozen")
+_UNTOUCHED = ("pattern", "annotation", "returns")
 _HOOK = "<maxgent's hook>"
 """A constant that stands for `_Hook` until the code is compiled, so that no global is needed."""
 
 
-def exactly(function: Any) -> Any:
-    """Return `function` with exact arithmetic, in it and in the user's functions that it calls."""
+def exactly(function: Any, caller: str | None = None) -> Any:
+    """Return `function` with exact arithmetic, in it and in the user's functions that it calls.
+
+    `caller` names the module that calls it, unless it is the bound itself. An installed function
+    is the user's if it is the bound, or in the package of its caller.
+    """
     if isinstance(function, MethodType):
-        return MethodType(exactly(function.__func__), function.__self__)
+        return MethodType(exactly(function.__func__, caller), function.__self__)
     if isinstance(function, partial):
-        return partial(exactly(function.func), *function.args, **function.keywords)
+        return partial(exactly(function.func, caller), *function.args, **function.keywords)
     if function is map:
-        return lambda mapped, *lists, **options: map(exactly(mapped), *lists, **options)
+        return lambda mapped, *lists, **options: map(exactly(mapped, caller), *lists, **options)
+    if isinstance(function, type):
+        return _constructor(function, caller)
     if hasattr(function, "cache_parameters"):
-        return _cached(function)
+        return _cached(function, caller)
     if not isinstance(function, FunctionType):
         call = getattr(function, "__call__", None)  # noqa: B004
-        return exactly(call) if isinstance(call, MethodType) else stand_in(function)
-    code = function.__code__
-    if code.co_filename.startswith(_LIBRARIES) or str(function.__module__).startswith("maxgent."):
+        return exactly(call, caller) if isinstance(call, MethodType) else stand_in(function)
+    code, package = function.__code__, str(function.__module__).partition(".")[0]
+    foreign = caller is not None and caller.partition(".")[0] != package
+    if package == "maxgent" or (foreign and code.co_filename.startswith(_LIBRARIES)):
         return function
     twin = FunctionType(
         _twin(code, code.co_filename),
@@ -59,14 +67,41 @@ def compiled(source: str, path: str) -> CodeType:
 
 
 @lru_cache(maxsize=256)
-def _cached(function: Any) -> Any:
+def _cached(function: Any, caller: str | None) -> Any:
     """Give the exact version of a function under `functools.cache` a cache of its own."""
-    return lru_cache(**function.cache_parameters())(exactly(function.__wrapped__))
+    return lru_cache(**function.cache_parameters())(exactly(function.__wrapped__, caller))
+
+
+def _constructor(kind: Any, caller: str | None) -> Any:
+    """Return what makes an instance as `kind` does, through the exact version of `__init__`."""
+    plain = type(kind).__call__ is type.__call__ and isinstance(kind.__init__, FunctionType)
+    if not plain or exactly(kind.__init__, caller) is kind.__init__:
+        return kind
+
+    def construct(*arguments: Any, **named: Any) -> Any:
+        made = kind.__new__(kind, *arguments, **named)
+        if isinstance(made, kind):
+            exactly(made.__init__, caller)(*arguments, **named)
+        return made
+
+    return construct
+
+
+def _attribute(owner: Any, name: str, caller: str) -> Any:
+    """Read an attribute, through the exact version of a property of the user's."""
+    found: Any = next((vars(k)[name] for k in type(owner).__mro__ if name in vars(k)), None)
+    if type(found) is property and (exact := exactly(found.fget, caller)) is not found.fget:
+        return exact(owner)
+    unknown = type(found) is cached_property and name not in vars(owner)
+    if unknown and (exact := exactly(found.func, caller)) is not found.func:
+        vars(owner)[name] = exact(owner)
+    return getattr(owner, name)
 
 
 class _Hook:
     operate = staticmethod(operate)
     exactly = staticmethod(exactly)
+    attribute = staticmethod(_attribute)
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -89,11 +124,27 @@ class _Rewriter(ast.NodeTransformer):
 
     def visit_Call(self, node: ast.Call) -> ast.AST:
         self.generic_visit(node)
-        node.func = _hooked(node, "exactly", node.func)
+        node.func = _hooked(node, "exactly", node.func, _module())
         return node
 
-    def visit_MatchValue(self, node: ast.MatchValue) -> ast.AST:
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        self.generic_visit(node)
+        # Python renames a private attribute as it compiles.
+        if not isinstance(node.ctx, ast.Load) or node.attr.startswith("__"):
+            return node
+        return _hooked(node, "attribute", node.value, ast.Constant(node.attr), _module())
+
+    def generic_visit(self, node: ast.AST) -> ast.AST:
+        """Leave out patterns, which allow no call, and annotations, which may be read as text."""
+        kept = {key: getattr(node, key) for key in _UNTOUCHED if hasattr(node, key)}
+        vars(node).update(dict.fromkeys(kept))
+        super().generic_visit(node)
+        vars(node).update(kept)
         return node
+
+
+def _module() -> ast.Name:
+    return ast.Name("__name__", ast.Load())
 
 
 def _hooked(place: ast.AST, name: str, *arguments: ast.expr) -> ast.Call:
