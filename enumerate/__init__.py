@@ -1,1 +1,1 @@
-"""Counting over C(δ): the walk, series, barvinok and enclosures."""
+"""Counting over C(δ): queries, the methods that answer them, and the choice among those."""

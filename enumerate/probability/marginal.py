@@ -18,6 +18,7 @@ from maxgent.enumerate.probability.slices import Slices
 from maxgent.enumerate.result import Tally
 from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.errors import Undecided
+from maxgent.exact.numbers.linear import unit
 from maxgent.exact.optimum import maximize
 
 _QUICK_SECONDS = 0.3
@@ -90,8 +91,7 @@ def _summed(
     """Return the distribution of variable i. `left` variables need one, with this one."""
     ensemble, goal, region = enclosed.ensemble, enclosed.goal, enclosed.ensemble.region
     values = range(region.lower[i], region.upper[i] + 1)
-    unit = tuple(int(k == i) for k in range(len(region.variables)))
-    grouped = replace(ensemble.whole(), grouping=unit)
+    grouped = replace(ensemble.whole(), grouping=unit(len(region.variables), i))
 
     @cache
     def slices() -> Slices:

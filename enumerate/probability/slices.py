@@ -21,6 +21,7 @@ from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Tally
 from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.errors import Undecided
+from maxgent.exact.numbers.linear import unit
 
 _CHECK_EVERY = 8
 _QUICK_SECONDS = 0.05
@@ -43,8 +44,8 @@ class Slices:
 
     def between(self, least: int, most: int) -> Query:
         """Ask for the weight of the values from `least` to `most`."""
-        unit = tuple(int(k == self.index) for k in range(len(self.whole.region.variables)))
-        return replace(self.whole, region=self.whole.region.cut([Band(unit, least, most)]))
+        form = unit(len(self.whole.region.variables), self.index)
+        return replace(self.whole, region=self.whole.region.cut([Band(form, least, most)]))
 
     @cached_property
     def _finer(self) -> Goal:

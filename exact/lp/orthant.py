@@ -27,11 +27,11 @@ def below_zero(
         return {}
 
     def reaches(j: int, twin: int) -> Fraction | None:
-        depth = [(k == twin) - (k == j) for k in range(m + len(free))]
-        return None if program.ray(depth) is not None else program.maximize(depth).value
+        fall = [(k == twin) - (k == j) for k in range(m + len(free))]
+        return None if program.ray(fall) is not None else program.maximize(fall).value
 
-    depths = {j: reaches(j, twin) for twin, j in enumerate(free, m)}
-    return {j: depth for j, depth in depths.items() if depth is None or depth > 0}
+    falls = {j: reaches(j, twin) for twin, j in enumerate(free, m)}
+    return {j: fall for j, fall in falls.items() if fall is None or fall > 0}
 
 
 def _kept_from_below(row: Row) -> int | None:

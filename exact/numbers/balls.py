@@ -67,3 +67,13 @@ def endpoints(value: arb) -> tuple[Fraction, Fraction]:
     least = min(a, b, 0)
     middle, radius, unit = middle << a - least, radius << b - least, 1 << -least
     return Fraction(middle - radius, unit), Fraction(middle + radius, unit)
+
+
+def magnitude(value: arb) -> int:
+    """Return the k with 2^(k − 1) ≤ |value| < 2^k, for a ball of radius 0 other than 0.
+
+    >>> magnitude(arb(8)), magnitude(arb(0.375))
+    (4, -1)
+    """
+    mantissa, exponent = value.man_exp()
+    return int(exponent) + int(mantissa).bit_length()

@@ -12,7 +12,7 @@ from maxgent.exact.errors import InputError
 from maxgent.exact.lp.polytope import Polytope, analyse
 from maxgent.exact.numbers.balls import FIRST_BITS, ball, precision
 from maxgent.exact.numbers.fixed import fixed_point
-from maxgent.exact.numbers.linear import Vector, cleared, height, unit_form
+from maxgent.exact.numbers.linear import Vector, cleared, height, unit
 from maxgent.exact.numbers.logarithms import LogTerm
 from maxgent.exact.numbers.rational import Number, positive
 from maxgent.exact.optimum.balance import gamma
@@ -229,7 +229,7 @@ class Optimum:
     def floors(self) -> tuple[int, ...]:
         """Each ⌊x*ᵢ⌋."""
         return tuple(
-            _floor(near, lambda k: self.sign(unit_form(j, self.m)[:-1], -k))[0]  # noqa: B023
+            _floor(near, lambda k: self.sign(unit(self.m, j), -k))[0]  # noqa: B023
             for j, near in enumerate(fixed_point(lambda: self.x, _PLACES, self.size))
         )
 

@@ -11,8 +11,9 @@ from fractions import Fraction
 from functools import cached_property
 from math import isqrt, prod
 
-from flint import arb, arb_poly, ctx, fmpq, fmpq_mat, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
+from flint import arb, arb_poly, ctx, fmpq_mat, fmpq_poly, fmpz, fmpz_mat, fmpz_poly
 
+from maxgent.exact.numbers.arithmetic import value_of
 from maxgent.exact.numbers.balls import endpoints
 from maxgent.exact.numbers.linear import Form, Vector, cleared, integer_matrix, kernel, primitive
 from maxgent.exact.numbers.logarithms import LogTerm
@@ -66,7 +67,7 @@ class Algebraic:
     def reciprocal_sum(self, a: Vector, c: int | Fraction) -> fmpq_poly:
         """Return Σ a_j/y_j + c."""
         terms = zip([*a, c], [*self._reciprocals, fmpq_poly(1)], strict=True)
-        return sum((_fmpq(k) * number for k, number in terms if k), fmpq_poly(0))
+        return sum((value_of(k) * number for k, number in terms if k), fmpq_poly(0))
 
     @cached_property
     def _reciprocals(self) -> list[fmpq_poly]:
@@ -111,14 +112,10 @@ def prove_algebraic(
     ]
     # The hull lies within the rows, so it remains to check the signs and the products.
     found = Algebraic(modulus, y)
-    lower, upper = (modulus(_fmpq(end)) for end in endpoints(t))
+    lower, upper = (modulus(value_of(end)) for end in endpoints(t))
     positive = lower * upper <= 0 and all(arb_poly(number)(t) > 0 for number in y)
-    level = (found.power(u) == _fmpq(prod(map(pow, prior, u))) for u in directions)
+    level = (found.power(u) == value_of(prod(map(pow, prior, u))) for u in directions)
     return found if positive and all(level) else None
-
-
-def _fmpq(number: int | Fraction) -> fmpq:
-    return fmpq(number.numerator, number.denominator)
 
 
 def _minimal_polynomial(t: arb) -> fmpz_poly | None:

@@ -13,7 +13,7 @@ from operator import mul
 from flint import arb
 
 from maxgent.exact import deadline
-from maxgent.exact.numbers.balls import FIRST_BITS, MOST_BITS, ball, precision, refine
+from maxgent.exact.numbers.balls import FIRST_BITS, MOST_BITS, ball, magnitude, precision, refine
 from maxgent.exact.numbers.linear import Form, Vector, dot, height, unit_form
 from maxgent.exact.numbers.logarithms import LogTerm, certain_sign, entropy_terms, log_sign
 from maxgent.exact.optimum.algebraic import Algebraic, prove_algebraic
@@ -36,9 +36,9 @@ class Face(Root):
         size = max(map(height, self._forms)) + system.prior_height
         # A tiny entry makes near ties of its own size. With many variables, balls settle those far
         # sooner than a proof of a tie fails.
-        mantissa, exponent = min(entry.mid() for entry in self._point.chi).man_exp()
-        depth = min(-int(exponent) - mantissa.bit_length(), _BITS_A_VARIABLE * system.m)
-        self._bits = min(2 * FIRST_BITS + max(6 * size, depth), MOST_BITS)
+        least = min(entry.mid() for entry in self._point.chi)
+        zeros = min(-magnitude(least), _BITS_A_VARIABLE * system.m)
+        self._bits = min(2 * FIRST_BITS + max(6 * size, zeros), MOST_BITS)
         # Cheap proofs first, and each again with more digits to guess from.
         rungs = sorted({min(self._bits * factor, MOST_BITS) for factor in (1, 4, 16)})
         self._attempts = [(bits, in_field) for bits in rungs for in_field in (False, True)]

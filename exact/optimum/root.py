@@ -15,7 +15,7 @@ from flint import arb, arb_mat, ctx
 
 from maxgent.exact import deadline
 from maxgent.exact.errors import Undecided
-from maxgent.exact.numbers.balls import MOST_BITS, precision
+from maxgent.exact.numbers.balls import MOST_BITS, magnitude, precision
 from maxgent.exact.numbers.linear import column
 from maxgent.exact.optimum.equations import Equations, Pivoting
 from maxgent.exact.optimum.steps import Imprecise, solve_roughly
@@ -119,10 +119,7 @@ def _linearise(
 
 def _accuracy(box: Sequence[arb]) -> int:
     radius = max(value.rad() for value in box)
-    if radius.is_zero():
-        return ctx.prec
-    mantissa, exponent = radius.man_exp()
-    return min(ctx.prec, -int(exponent) - int(mantissa).bit_length())
+    return ctx.prec if radius.is_zero() else min(ctx.prec, -magnitude(radius))
 
 
 def _point(equations: Equations, box: list[arb]) -> Point:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from flint import arb, arb_mat, ctx
 
+from maxgent.exact.numbers.balls import magnitude
 from maxgent.exact.numbers.linear import column, dot
 
 
@@ -42,8 +43,7 @@ def step_length(chi: Sequence[arb], falls: Sequence[arb], rate: arb, limit: arb)
         return arb(1)
     else:
         # No entry changes by more than a quarter over the step 2^safe, so that one descends.
-        mantissa, exponent = max(map(abs, falls)).man_exp()
-        safe, unsafe = -int(exponent) - int(mantissa).bit_length() - 2, 0
+        safe, unsafe = -magnitude(max(map(abs, falls))) - 2, 0
         if safe.bit_length() > ctx.prec:
             raise Imprecise
     while unsafe - safe > 1:

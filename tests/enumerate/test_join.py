@@ -20,13 +20,12 @@ from maxgent.enumerate.methods.walk.dot_products import (
     sum_for,
 )
 from maxgent.enumerate.methods.walk.lanes import load, store
-from maxgent.enumerate.methods.walk.native import pointers
 from maxgent.enumerate.methods.walk.nest import Nest, Order
 from maxgent.enumerate.methods.walk.plan import Plan
 from maxgent.enumerate.methods.walk.products import Tables, modulus_at
 from maxgent.enumerate.methods.walk.residues import Residues, _primes
 from maxgent.enumerate.methods.walk.shape import shape_of
-from maxgent.enumerate.runtime.compiler import kernel
+from maxgent.enumerate.runtime.compiler import kernel, pointers
 from maxgent.enumerate.runtime.snapshot import Sharding, Snapshot
 from maxgent.exact.statistic.distance import DistanceSplit
 from maxgent.exact.statistic.entropy import EntropySplit

@@ -47,14 +47,14 @@ ROUTES = {
 }
 
 
-def answers(query, route="numpy", depth=None, control=None):
-    """Every answer by one route. A small `depth` leaves out values that matter, at first."""
+def answers(query, route="numpy", cutoff=None, control=None):
+    """Every answer by one route. A small `cutoff` leaves out values that matter, at first."""
     start = refine.refinements
     with ExitStack() as stack:
         for setting in ROUTES[route]:
             stack.enter_context(patch.object(*setting))
-        if depth:
-            shallow = lambda q, plan, c: start(q, replace(plan, depth=depth), c)  # noqa: E731
+        if cutoff:
+            shallow = lambda q, plan, c: start(q, replace(plan, cutoff=cutoff), c)  # noqa: E731
             stack.enter_context(patch.object(refine, "refinements", shallow))
         return list(METHOD.answers(query, control or Control()))
 
@@ -65,11 +65,11 @@ def assert_tight(tally, digits):
         assert tally.log_bounds.width < 0.41 * 10**-digits
 
 
-def check(query, weighted, in_b, route, depth=None):
+def check(query, weighted, in_b, route, cutoff=None):
     """Each answer must contain the truth, and the last must have the digits."""
     whole = sum(weighted.values())
     tail = sum(weight for nu, weight in weighted.items() if in_b and in_b(nu))
-    found = answers(query, route, depth)
+    found = answers(query, route, cutoff)
     for counts in found:
         assert_contains(counts.all, whole)
         if in_b:
@@ -126,7 +126,7 @@ PRIORS = st.sampled_from(
 SCORES = st.lists(
     st.lists(st.integers(1, 40), min_size=2, max_size=9).map(tuple), min_size=1, max_size=3
 )
-DEPTHS = st.sampled_from([None, None, 3, 12])
+CUTOFFS = st.sampled_from([None, None, 3, 12])
 
 
 def moderate(region):
@@ -138,14 +138,14 @@ def moderate(region):
 @given(regions().filter(moderate), st.data())
 def test_any_region_and_statistic(route, region, data):
     prior = tuple(data.draw(PRIORS) for _ in region.variables)
-    weighted, depth = weighed(region, prior), data.draw(DEPTHS)
+    weighted, cutoff = weighed(region, prior), data.draw(CUTOFFS)
     query = Query(region, None, Multinomial(prior), digits=data.draw(st.integers(1, 9)))
-    check(query, weighted, None, route, depth)
+    check(query, weighted, None, route, cutoff)
     scores = Scores(tuple(data.draw(SCORES)), 1, data.draw(st.booleans()), data.draw(st.booleans()))
     level = scores.value(data.draw(st.sampled_from(list(weighted)))) if weighted else 1
     scores = replace(scores, level=level)
     in_b = lambda nu: scores.value(nu) >= level + scores.ties_in_a  # noqa: E731
-    check(replace(query, statistic=scores), weighted, in_b, route, depth)
+    check(replace(query, statistic=scores), weighted, in_b, route, cutoff)
 
 
 def tail_query(region, prior, name, observed, digits=6):
@@ -188,7 +188,7 @@ def test_goodness_of_fit(route, observed, name, data):
     weighted = fraction_shares.weights([n], prior)
     e = [Fraction(n * q, sum(prior)) for q in prior]
     in_b = extreme(name, weighted, e, tuple(observed))
-    check(fit_query(observed, prior, name), weighted, in_b, route, data.draw(DEPTHS))
+    check(fit_query(observed, prior, name), weighted, in_b, route, data.draw(CUTOFFS))
 
 
 def tables(rows, columns):
@@ -218,7 +218,7 @@ def test_tables(route, size, name, data):
     weighted = {nu: multinomial(nu) for nu in tables(*margins)}
     e = [Fraction(a * b, sum(margins[0])) for a in margins[0] for b in margins[1]]
     in_b = extreme(name, weighted, e, tuple(k for row in rows for k in row))
-    check(table_query(rows, name), weighted, in_b, route, data.draw(DEPTHS))
+    check(table_query(rows, name), weighted, in_b, route, data.draw(CUTOFFS))
 
 
 @pytest.mark.parametrize("observed", [(1000, 30, 20), (2400, 1, 0), (0, 0, 700)])
@@ -376,4 +376,4 @@ def test_the_shape_allows_for_all_values_of_a_slack():
     unit = tuple(int(name == "v14") for name in region.variables)
     query = Query(region.cut([Band(unit, 33, 33)]), digits=7, points=False)
     plan = planned(query, Control())
-    assert grown(query, plan, plan.depth, Control())[0].states < 500_000
+    assert grown(query, plan, plan.cutoff, Control())[0].states < 500_000

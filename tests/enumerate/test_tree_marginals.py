@@ -62,18 +62,18 @@ def test_a_witness_is_a_point_and_is_found_in_a_small_region(region):
     assert witness(region) in (points or [None])
 
 
-@pytest.mark.parametrize("depth", [3, 12, 25, 70])
-def test_a_narrowed_sum_bounds_what_it_leaves_out(depth):
+@pytest.mark.parametrize("cutoff", [3, 12, 25, 70])
+def test_a_narrowed_sum_bounds_what_it_leaves_out(cutoff):
     query = Query(region_of(Problem.from_text(FREE_SUM), 0), digits=6)
     plan = tree.planned(query, Control())
-    sums = {unknown.index: unknown.values for unknown in plan.sums.narrowed(depth)[0].unknowns}[-1]
+    sums = {unknown.index: unknown.values for unknown in plan.sums.narrowed(cutoff)[0].unknowns}[-1]
     assert len(sums) < (query.region.n2 - query.region.n1) / 2
-    accounts = Accounts(grown(query, plan, depth, Control())[0])
+    accounts = Accounts(grown(query, plan, cutoff, Control())[0])
     exact = choose.count(Query(query.region, grouping=(1, 1, 1)), method="walk")
     assert_contains(accounts.counts(None).all, exact.all.weight)
-    leaves = plan.sums.leaves(depth)
+    leaves = plan.sums.leaves(cutoff)
     with patch.object(plan.sums, "_split", lambda _: (sums, [])):
-        beyond = leaves.dropped - plan.sums.leaves(depth).dropped
+        beyond = leaves.dropped - plan.sums.leaves(cutoff).dropped
     outside = sum(group.all.weight for n, group in exact.groups.items() if n not in sums)
     assert outside > 0
     assert beyond * leaves.log_scale.exp() > outside

@@ -7,12 +7,13 @@ import numpy as np
 from maxgent.enumerate.methods.orbits.classes import symmetry_of
 from maxgent.enumerate.methods.orbits.cost import Memory, OutOfMemory, Plan, planned
 from maxgent.enumerate.methods.orbits.factors import Factors, Longs
-from maxgent.enumerate.methods.orbits.graph import Ints, spread
+from maxgent.enumerate.methods.orbits.graph import Ints
 from maxgent.enumerate.methods.orbits.lists import Advance, Entries, Sizes, joined, meet
 from maxgent.enumerate.methods.orbits.ties import Ties
 from maxgent.enumerate.methods.series.job import MOST_BYTES
 from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Totals
+from maxgent.enumerate.runtime.arrays import ranges
 from maxgent.enumerate.runtime.control import Control
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.weight import quotient
@@ -83,6 +84,6 @@ class _Count:
             some = np.flatnonzero(first < last)
             theirs = self._sizes[1 - side].between(first[some], last[some])
             self._add(in_a, [int(a[some] @ b) for a, b in zip(columns, theirs, strict=True)])
-        places, offset = spread(open_end - open_start)
+        places, partners = ranges(open_start, open_end - open_start)
         self._doubtful[side].append(at + places)
-        self._doubtful[1 - side].append(open_start[places] + offset)
+        self._doubtful[1 - side].append(partners)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from maxgent.enumerate.methods.orbits.classes import Symmetry
+from maxgent.enumerate.runtime.arrays import ranges
 
 Ints: TypeAlias = NDArray[np.int64]
 
@@ -55,16 +56,6 @@ class Graph:
     layers: list[Layer]
     sums: Ints
     """The n of each state at the end. There is none if the region is empty."""
-
-
-def spread(counts: Ints) -> tuple[Ints, Ints]:
-    """List the pairs (i, k) with 0 ≤ k < counts[i].
-
-    >>> [part.tolist() for part in spread(np.array([2, 0, 1]))]
-    [[0, 0, 2], [0, 1, 0]]
-    """
-    owner = np.repeat(np.arange(len(counts)), counts)
-    return owner, np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
 
 
 def graph_of(symmetry: Symmetry, announce: Callable[[int, float], None]) -> Graph:
@@ -159,8 +150,7 @@ class _Builder:
         symmetry, options = self._symmetry, np.maximum(0, last + 1 - first)
         self._announce(int(options.sum()), (place + done) / len(symmetry.classes))
         sums, left = symmetry.rows[0].high - self.room[0], self._left
-        source, offset = spread(options)
-        choice = first[source] + offset
+        source, choice = ranges(first, options)
         amount = choice if value is None else choice * value
         still_left = left[source] - (1 if value is None else choice)
         begun, column, settled = done < 1, dict(symmetry.classes[place].column), []

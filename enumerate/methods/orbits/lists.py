@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from maxgent.enumerate.methods.orbits.factors import Factors, Longs
-from maxgent.enumerate.methods.orbits.graph import Ints, spread
+from maxgent.enumerate.methods.orbits.graph import Ints
 from maxgent.enumerate.methods.orbits.keys import Crossing, Keys, Window
+from maxgent.enumerate.runtime.arrays import ranges
 
 _CHUNK = 2**16
 
@@ -106,8 +107,7 @@ class Advance:
         for part in (slice(*ends) for ends in pairwise([*firsts, len(work)])):
             start, open_start, open_end, end = (cut[part] for cut in self._cuts)
             to_a, to_b = np.flatnonzero(start < open_start), np.flatnonzero(open_end < end)
-            edge, offset = spread(self._open[part])
-            place = open_start[edge] + offset
+            edge, place = ranges(open_start, self._open[part])
             codes = self._entries.codes[place] + self._moves[part][edge]
             low, high = (key[part] + self._shifts[part] for key in self._ends)
             codes = np.concatenate([low[to_a], codes, high[to_b]])

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from maxgent.enumerate.methods.orbits.factors import Factors, Longs, tabulated
-from maxgent.enumerate.methods.orbits.graph import Graph, Ints, distinct, spread
+from maxgent.enumerate.methods.orbits.graph import Graph, Ints, distinct
 from maxgent.enumerate.methods.orbits.keys import Crossing, Keys
 from maxgent.enumerate.methods.orbits.lists import Entries
+from maxgent.enumerate.runtime.arrays import ranges
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.statistic import Statistic
 
@@ -32,8 +33,7 @@ class _Traces:
     def behind(self, places: Ints) -> tuple[Ints, Ints]:
         """List the pairs of an index into `places` and a set that reaches that place."""
         first, last = (np.searchsorted(self.places, places, side) for side in ("left", "right"))
-        which, offset = spread(last - first)
-        return which, first[which] + offset
+        return ranges(first, last - first)
 
     def choices(self, trace: int) -> dict[int, int]:
         """Return the choice in each layer, for one path of a set."""
@@ -159,8 +159,8 @@ def _links(
     first, last = (
         np.searchsorted(states, crossing.head[edges], side=side) for side in ("left", "right")
     )
-    which, offset = spread(last - first)
-    edges, heads = edges[which], first[which] + offset
+    which, heads = ranges(first, last - first)
+    edges = edges[which]
     keys = keys[heads] - crossing.table[crossing.choice[edges]]
     cuts = before.cuts(crossing.tail[edges].astype(np.int64), keys - 1, keys + 1)
     found = cuts.open_start < cuts.open_end

@@ -24,6 +24,7 @@ from maxgent.enumerate.methods.series.ranges import edges_of, needed_edges
 from maxgent.enumerate.runtime.progress import Stopwatch
 from maxgent.exact.lattice import Vector, dot
 from maxgent.exact.numbers.balls import FIRST_BITS, endpoints, precision
+from maxgent.exact.numbers.linear import unit
 
 _MOST_ROWS = 6
 _MOST_STATES = 10**12
@@ -48,7 +49,7 @@ def by_paths(job: Job) -> Route | None:
         if len(rows) + len(bounded) > _MOST_ROWS:
             return None
     for i in bounded:
-        rows.append(Band(tuple(int(i == j) for j in range(m)), region.lower[i], region.upper[i]))
+        rows.append(Band(unit(m, i), region.lower[i], region.upper[i]))
     states = prod(row.high + 1 for row in rows)
     if not 0 < states <= _MOST_STATES:
         return None

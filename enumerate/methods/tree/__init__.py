@@ -61,7 +61,7 @@ class _Tree(Method):
             return math.inf
         if isinstance(plan, Counts):
             return 0
-        values = sum(int((logs > -0.7 * plan.depth).sum()) for logs in plan.tilt.log_factors)
+        values = sum(int((logs > -0.7 * plan.cutoff).sum()) for logs in plan.tilt.log_factors)
         return _SMALL_SECONDS + values * _VALUE_SECONDS + plan.seconds / _threads(control)
 
     def run(self, query: Query, control: Control) -> Iterator[Counts]:

@@ -103,9 +103,9 @@ class Halves:
         sure, possible = np.zeros((2, len(a)), workers.dtype)
         levels = self.surely, self.possibly, step
 
-        def work(piece: slice) -> int:
-            scratch, out = workers.scratch(self._most_pairs), (sure[piece], possible[piece])
-            roundings = kernels.meet(held, streamed, (a[piece], b[piece]), levels, scratch, out)
+        def work(chunk: slice) -> int:
+            scratch, out = workers.scratch(self._most_pairs), (sure[chunk], possible[chunk])
+            roundings = kernels.meet(held, streamed, (a[chunk], b[chunk]), levels, scratch, out)
             if roundings == NO_SCRATCH:
                 raise ScratchFull
             return roundings

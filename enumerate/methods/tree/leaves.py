@@ -50,9 +50,9 @@ class Leaves:
     """…and one whose keys add up to less than `level` − `doubt` is in A."""
 
 
-def leaves_of(query: Query, equations: Equations, tilt: Tilt, depth: int) -> Leaves:
-    """Keep the values whose tilted weight is above about 2^−depth."""
-    wide, windows, balls = depth > DEEPEST_DOUBLE, [], []
+def leaves_of(query: Query, equations: Equations, tilt: Tilt, cutoff: int) -> Leaves:
+    """Keep the values whose tilted weight is above about 2^−cutoff."""
+    wide, windows, balls = cutoff > DEEPEST_DOUBLE, [], []
     with precision(FIRST_BITS):
         y = [arb(float(multiplier)) for multiplier in tilt.multipliers]
         log_scale = sum(
@@ -64,7 +64,7 @@ def leaves_of(query: Query, equations: Equations, tilt: Tilt, depth: int) -> Lea
             logs, window = tilt.log_factors[j], unknown.values
             # Only n! is not log-concave, which the bound on the dropped values needs.
             if unknown.index != SUM:
-                kept = np.flatnonzero(logs >= min(-depth * math.log(2), logs.max()))
+                kept = np.flatnonzero(logs >= min(-cutoff * math.log(2), logs.max()))
                 window = window[kept[0] : kept[-1] + 1]
             offset = arb(float(tilt.log_totals[j]))
             factor = _Factor(query.weight, unknown, _dot(y, equations.matrix[:, j]), offset)

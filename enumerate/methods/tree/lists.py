@@ -121,9 +121,9 @@ class Lister:
         # An error raised in a thread would keep these lists alive, through its traceback.
         failures: list[Callable[[], TooLarge]] = []
 
-        def work(piece: slice | Ints) -> int:
+        def work(chunk: slice | Ints) -> int:
             nonlocal taken
-            states, scratch = node.undecided[piece], workers.scratch(node.most_pairs)
+            states, scratch = node.undecided[chunk], workers.scratch(node.most_pairs)
             cursor = vars(local).setdefault("cursor", np.zeros(3, np.int64))
             while not failures:
                 done, needed = kernels.store(join, states, step, scratch, lists, cursor)

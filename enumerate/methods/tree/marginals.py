@@ -12,7 +12,7 @@ from maxgent.enumerate.methods.tree.bounds import Accounts, Bounds
 from maxgent.enumerate.methods.tree.layout import Part, TooLarge, Weights
 from maxgent.enumerate.methods.tree.nodes import Node
 from maxgent.enumerate.methods.tree.plan import Plan, tolerance
-from maxgent.enumerate.methods.tree.refine import depth_for, grown
+from maxgent.enumerate.methods.tree.refine import cutoff_for, grown
 from maxgent.enumerate.methods.tree.shape import PAIR_SECONDS
 from maxgent.enumerate.methods.tree.workers import Workers
 from maxgent.enumerate.query import Query
@@ -64,12 +64,12 @@ def marginals(
             raise TooLarge("method tree cannot weigh the values of these counts")
     control = control.within(patience)
     with deadline.enforced(control.deadline):
-        depth: int | None = plan.depth + spare_bits
-        while depth is not None:
-            tree, workers = grown(query, plan, depth, control)
+        cutoff: int | None = plan.cutoff + spare_bits
+        while cutoff is not None:
+            tree, workers = grown(query, plan, cutoff, control)
             accounts = Accounts(tree)
             allowed = tolerance(query, control) * 2.0**-spare_bits
-            depth = depth_for(accounts.whole, accounts.missing, depth, allowed)
+            cutoff = cutoff_for(accounts.whole, accounts.missing, cutoff, allowed)
         found = {}
         start = np.ones(1, workers.dtype)
         for j, outer, roundings in _down(tree.root, start, 0, workers) if tree.root else ():
@@ -96,8 +96,8 @@ def _down(
     if workers.compiled(size):
         from maxgent.enumerate.methods.tree.kernels import spread
 
-    def work(piece: slice) -> None:
-        spread(pairs, outer, a, b, piece.start, piece.stop)
+    def work(chunk: slice) -> None:
+        spread(pairs, outer, a, b, chunk.start, chunk.stop)
 
     list(workers.each("weighing values", work, len(outer), size * PAIR_SECONDS, serial=True))
     for part, own, other in zip(node.parts, (a, b), (b, a), strict=True):

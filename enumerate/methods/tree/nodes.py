@@ -40,9 +40,9 @@ class Tree:
     """The nodes over some leaves. `root` is `None` if they give no point."""
 
     def __init__(
-        self, equations: Equations, leaves: Leaves, shape: Shape, depth: int, workers: Workers
+        self, equations: Equations, leaves: Leaves, shape: Shape, cutoff: int, workers: Workers
     ) -> None:
-        self.leaves, self._depth, self._workers = leaves, depth, workers
+        self.leaves, self._cutoff, self._workers = leaves, cutoff, workers
         self.roundings = weights.CONVERSION_ROUNDINGS * len(leaves.leaves)
         """No term of a total has been rounded more often."""
         self.dropped = leaves.dropped
@@ -76,10 +76,10 @@ class Tree:
         self.roundings += most_pairs + 1
         least, most, total = self._summary(pairs, a.summary, b.summary)
         sizes, reached = weights.exponents(total), total.real > 0
-        if (light := reached & (sizes <= -self._depth)).any():
+        if (light := reached & (sizes <= -self._cutoff)).any():
             # Each power of 2 bounds one state's weight, and the factor 2 covers every rounding.
-            powers = np.ldexp(1.0, np.maximum(sizes[light] + self._depth, -100))
-            self.dropped += 2 * arb(float(powers.sum())) * arb(2) ** -self._depth
+            powers = np.ldexp(1.0, np.maximum(sizes[light] + self._cutoff, -100))
+            self.dropped += 2 * arb(float(powers.sum())) * arb(2) ** -self._cutoff
         if not len(kept := np.flatnonzero(reached & ~light)):
             raise NoPoint
         pairs = pairs._replace(
@@ -104,8 +104,8 @@ class Tree:
         least, most = np.empty((2, count), np.int64)
         out = Summary(least, most, np.zeros(count, self._workers.dtype))
 
-        def work(piece: slice) -> None:
-            kernels.summarise(pairs, a, b, out, piece.start, piece.stop)
+        def work(chunk: slice) -> None:
+            kernels.summarise(pairs, a, b, out, chunk.start, chunk.stop)
 
         list(self._workers.each("weighing states", work, count, size * PAIR_SECONDS))
         return out
@@ -122,8 +122,8 @@ class Tree:
         if self._workers.compiled(size):
             from maxgent.enumerate.methods.tree.kernels import raise_caps
 
-        def work(piece: slice) -> None:
-            raise_caps(pairs, a, b, caps, *below, node.undecided[piece])
+        def work(chunk: slice) -> None:
+            raise_caps(pairs, a, b, caps, *below, node.undecided[chunk])
 
         count, seconds = len(node.undecided), size * PAIR_SECONDS
         list(self._workers.each("bounding states", work, count, seconds, serial=True))

@@ -21,7 +21,7 @@ SPARE_BITS = 18
 TAIL_SHARE = 2.2
 """The whole is known far better than a tail, so a tail this much wider often gives the digits."""
 _MOST_UNKNOWNS = 300
-_DEEPEST_TROUGH, _USUAL_DEPTH = 20, 80
+_DEEPEST_TROUGH, _USUAL_CUTOFF = 20, 80
 _ROUGHER_WIDTHS = (0.01, 0.5, 20)
 _OVERRUN = 10
 """An estimate may be this many times too long."""
@@ -34,8 +34,8 @@ class Plan:
     equations: Equations
     tilt: Tilt
     shape: Shape
-    depth: int
-    """Values and states that weigh less than 2^−depth should not matter."""
+    cutoff: int
+    """Values and states that weigh less than 2^−cutoff should not matter."""
     decay: float
     """The tail should shrink by a factor of 1 + `decay`·ε as its level rises by ε of A's span."""
     width: float
@@ -43,7 +43,7 @@ class Plan:
     seconds: float
     """The time of one core to the width asked; ∞ if not even a rough answer is in reach."""
     sums: Sums | None = None
-    """If given, it makes the leaves: the range of n then depends on the depth."""
+    """If given, it makes the leaves: the range of n then depends on the cutoff."""
 
 
 def tolerance(query: Query, control: Control) -> float:
@@ -58,7 +58,7 @@ def plan_of(query: Query, equations: Equations, allowed: float, seconds: float) 
     tilt, sums = tilt_of(query, equations), None
     if query.statistic is None and trough(equations, tilt) > _DEEPEST_TROUGH:
         sums = Sums(query, equations)
-        equations, tilt = sums.narrowed(_USUAL_DEPTH)
+        equations, tilt = sums.narrowed(_USUAL_CUTOFF)
     model = _Model.of(query.statistic, equations, tilt)
     asked = plan = model.plan(equations, tilt, allowed)
     for width in _ROUGHER_WIDTHS:
@@ -105,6 +105,6 @@ class _Model:
         nats += 0.7 * min(unknowns - dimension, 8)  # more equations give more light states
         nats += trough(equations, tilt)
         planner = Planner(equations, tilt, Scale(squared, 2 * nats + 30, bins, self.kinds))
-        depth = min(int((nats - planner.log_probability()) / math.log(2)), DEEPEST_DOUBLE)
+        cutoff = min(int((nats - planner.log_probability()) / math.log(2)), DEEPEST_DOUBLE)
         shape = planner.shape()
-        return Plan(equations, tilt, shape, depth, decay, width, shape.seconds)
+        return Plan(equations, tilt, shape, cutoff, decay, width, shape.seconds)

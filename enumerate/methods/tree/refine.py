@@ -24,31 +24,31 @@ _WORTH_COMPILING = 0.1
 
 def refinements(query: Query, plan: Plan, control: Control) -> Iterator[Counts]:
     """Yield bounds until they have the digits asked, or can gain no more."""
-    depth: int | None = plan.depth
-    while depth is not None:
-        depth = yield from _at_depth(query, plan, depth, control)
+    cutoff: int | None = plan.cutoff
+    while cutoff is not None:
+        cutoff = yield from _at_cutoff(query, plan, cutoff, control)
 
 
-def grown(query: Query, plan: Plan, depth: int, control: Control) -> tuple[Tree, Workers]:
-    """Return the tree of what weighs more than 2^−depth, and the workers for its later steps."""
+def grown(query: Query, plan: Plan, cutoff: int, control: Control) -> tuple[Tree, Workers]:
+    """Return the tree of what weighs more than 2^−cutoff, and the workers for its later steps."""
     sums = plan.sums
-    leaves = sums.leaves(depth) if sums else leaves_of(query, plan.equations, plan.tilt, depth)
+    leaves = sums.leaves(cutoff) if sums else leaves_of(query, plan.equations, plan.tilt, cutoff)
     workers = Workers(control, wide=leaves.wide, compiled=plan.shape.seconds > _WORTH_COMPILING)
-    return Tree(plan.equations, leaves, plan.shape, depth, workers), workers
+    return Tree(plan.equations, leaves, plan.shape, cutoff, workers), workers
 
 
-def _at_depth(
-    query: Query, plan: Plan, depth: int, control: Control
+def _at_cutoff(
+    query: Query, plan: Plan, cutoff: int, control: Control
 ) -> Generator[Counts, None, int | None]:
-    """Sum over what weighs more than 2^−depth. Return a greater depth if one is needed."""
+    """Sum over what weighs more than 2^−cutoff. Return a greater cutoff if one is needed."""
     with deadline.enforced(control.deadline):
-        tree, workers = grown(query, plan, depth, control)
+        tree, workers = grown(query, plan, cutoff, control)
     accounts, root, allowed = Accounts(tree), tree.root, tolerance(query, control)
 
     def deeper(bounds: Bounds) -> int | None:
         # A rough answer gains nothing from what is far below its own width.
         width = max(allowed, min(bounds.width() / 4, plan.width, 1))
-        return depth_for(bounds, accounts.missing, depth, width)
+        return cutoff_for(bounds, accounts.missing, cutoff, width)
 
     whole = accounts.whole
     if query.statistic is None:
@@ -70,13 +70,13 @@ def _at_depth(
     return deeper(whole)
 
 
-def depth_for(bounds: Bounds, missing: arb, depth: int, allowed: float) -> int | None:
-    """Return the depth that a weight needs, if what is `missing` from it spoils its digits."""
+def cutoff_for(bounds: Bounds, missing: arb, cutoff: int, allowed: float) -> int | None:
+    """Return the cutoff that a weight needs, if what is `missing` from it spoils its digits."""
     with precision(FIRST_BITS):
         found = bounds.upper - missing
         if not missing > found * (_MISSING_SHARE * allowed):
             return None
         if not found > missing * 2.0**-100:
-            return 2 * depth
+            return 2 * cutoff
         shortfall = float((missing / found).log()) - math.log(_MISSING_SHARE * allowed)
-    return depth + int(shortfall / math.log(2)) + SPARE_BITS // 2
+    return cutoff + int(shortfall / math.log(2)) + SPARE_BITS // 2

@@ -16,7 +16,7 @@ from maxgent.enumerate.query import Query
 from maxgent.exact.numbers.balls import FIRST_BITS, precision
 from maxgent.exact.weight import SUM
 
-_BOUND_DEPTH = 4
+_BOUND_CUTOFF = 4
 
 
 def trough(equations: Equations, tilt: Tilt) -> float:
@@ -30,50 +30,52 @@ def trough(equations: Equations, tilt: Tilt) -> float:
 
 
 class Sums:
-    """The range of n in pieces, each with its own tilt. The query has no statistic."""
+    """The range of n in sections, each with its own tilt. The query has no statistic."""
 
     def __init__(self, query: Query, equations: Equations) -> None:
         self._query, self._equations = query, equations
         [self._every] = [u.values for u in equations.unknowns if u.index == SUM]
         self._logs: dict[range, float] = {}
-        """For each piece, a float near the logarithm of the bound that its tilt proves."""
+        """For each section, a float near the logarithm of the bound that its tilt proves."""
 
-    def narrowed(self, depth: int) -> tuple[Equations, Tilt]:
-        """Return the equations without the sums that weigh under 2^−depth, and their tilt."""
-        return self._tilted(self._split(depth)[0])
+    def narrowed(self, cutoff: int) -> tuple[Equations, Tilt]:
+        """Return the equations without the sums that weigh under 2^−cutoff, and their tilt."""
+        return self._tilted(self._split(cutoff)[0])
 
-    def leaves(self, depth: int) -> Leaves:
+    def leaves(self, cutoff: int) -> Leaves:
         """Return the leaves of those equations. The other sums count as dropped."""
-        kept, others = self._split(depth)
-        leaves = leaves_of(self._query, *self._tilted(kept), depth)
+        kept, others = self._split(cutoff)
+        leaves = leaves_of(self._query, *self._tilted(kept), cutoff)
         with precision(FIRST_BITS):
             dropped = arb(0)
-            for piece in others:
-                own = leaves_of(self._query, *self._tilted(piece), _BOUND_DEPTH)
+            for section in others:
+                own = leaves_of(self._query, *self._tilted(section), _BOUND_CUTOFF)
                 dropped += own.mass * (own.log_scale - leaves.log_scale).exp()
             return replace(leaves, dropped=leaves.dropped + dropped)
 
-    def _split(self, depth: int) -> tuple[range, list[range]]:
-        """Halve the heaviest piece until the rest are light. Return the span of the heavy ones."""
-        pieces, heavy, level = [self._every], list[range](), -math.inf
-        while pieces and self._log(piece := max(pieces, key=self._log)) >= level:
-            pieces.remove(piece)
-            inside = heavy and min(h[0] for h in heavy) < piece[0] < max(h[0] for h in heavy)
-            if inside or len(piece) ** 2 <= 4 * piece[0] + 16:
-                heavy.append(piece)
-                level = max(level, self._log(piece) - depth * math.log(2))
+    def _split(self, cutoff: int) -> tuple[range, list[range]]:
+        """Halve the heaviest section until the rest are light. Return the span of the heavy."""
+        sections, heavy, level = [self._every], list[range](), -math.inf
+        while sections and self._log(section := max(sections, key=self._log)) >= level:
+            sections.remove(section)
+            inside = heavy and min(h[0] for h in heavy) < section[0] < max(h[0] for h in heavy)
+            if inside or len(section) ** 2 <= 4 * section[0] + 16:
+                heavy.append(section)
+                level = max(level, self._log(section) - cutoff * math.log(2))
             else:
-                pieces += piece[: len(piece) // 2], piece[len(piece) // 2 :]
+                sections += section[: len(section) // 2], section[len(section) // 2 :]
         kept = range(min(h.start for h in heavy), max(h.stop for h in heavy))
-        return kept, [piece for piece in pieces if piece[0] not in kept]
+        return kept, [section for section in sections if section[0] not in kept]
 
-    def _log(self, piece: range) -> float:
-        if piece not in self._logs:
-            equations, tilt = self._tilted(piece)
-            self._logs[piece] = float(tilt.log_totals.sum() - tilt.multipliers @ equations.sums)
-        return self._logs[piece]
+    def _log(self, section: range) -> float:
+        if section not in self._logs:
+            equations, tilt = self._tilted(section)
+            self._logs[section] = float(tilt.log_totals.sum() - tilt.multipliers @ equations.sums)
+        return self._logs[section]
 
-    def _tilted(self, piece: range) -> tuple[Equations, Tilt]:
-        unknowns = [Unknown(SUM, piece) if u.index == SUM else u for u in self._equations.unknowns]
+    def _tilted(self, section: range) -> tuple[Equations, Tilt]:
+        unknowns = [
+            Unknown(SUM, section) if u.index == SUM else u for u in self._equations.unknowns
+        ]
         equations = replace(self._equations, unknowns=unknowns)
         return equations, tilt_of(self._query, equations)

@@ -22,7 +22,7 @@ from maxgent.exact.numbers.balls import FIRST_BITS, precision
 from maxgent.exact.statistic import Statistic
 
 Labels = NDArray[np.complex128]
-Piece = TypeVar("Piece")
+Chunk = TypeVar("Chunk")
 
 _ENTRY_SECONDS = 3e-8
 _MOST_WAYS = 6 * 10**6
@@ -89,11 +89,11 @@ class Tracer:
         halves = self._halves
         size = sum(census.size for census in halves.censuses) * len(places) / len(halves.states[0])
 
-        def work(piece: slice) -> list[tuple[Labels, _Ways]]:
-            return self._matches(places[piece], size)
+        def work(chunk: slice) -> list[tuple[Labels, _Ways]]:
+            return self._matches(places[chunk], size)
 
-        pieces = self._workers.each("finding ties", work, len(places), size * _ENTRY_SECONDS)
-        found = _few(pieces, lambda halves: max(max(len(own), len(w.keys)) for own, w in halves))
+        chunks = self._workers.each("finding ties", work, len(places), size * _ENTRY_SECONDS)
+        found = _few(chunks, lambda halves: max(max(len(own), len(w.keys)) for own, w in halves))
         sides = []
         for k, node in enumerate(halves.nodes):
             wanted, targets = np.unique(
@@ -148,12 +148,12 @@ class Tracer:
         join, starts = self._halves.lister.joins[node], np.append(starts, len(states))
         size = census_of(join, distinct, sample(len(distinct), node.most_pairs)).size
 
-        def work(piece: slice) -> _Ways:
-            own = slice(starts[piece.start], starts[piece.stop])
+        def work(chunk: slice) -> _Ways:
+            own = slice(starts[chunk.start], starts[chunk.stop])
             ways = self._ways(
-                node, distinct[piece], _sieve(owners[own] - piece.start, keys[own], 0), size
+                node, distinct[chunk], _sieve(owners[own] - chunk.start, keys[own], 0), size
             )
-            return ways._replace(states=distinct[piece][ways.states]).only(
+            return ways._replace(states=distinct[chunk][ways.states]).only(
                 np.arange(len(ways.keys))
             )
 
@@ -181,12 +181,12 @@ class Tracer:
         return combined(len(wanted), targets[equal], *sides[0], *sides[1])
 
 
-def _few(pieces: Iterable[Piece], size: Callable[[Piece], int]) -> list[Piece]:
-    """List the pieces, unless they would fill the memory."""
+def _few(chunks: Iterable[Chunk], size: Callable[[Chunk], int]) -> list[Chunk]:
+    """List the chunks, unless they would fill the memory."""
     found, total = [], 0
-    for piece in pieces:
-        found.append(piece)
-        if (total := total + size(piece)) > _MOST_WAYS:
+    for chunk in chunks:
+        found.append(chunk)
+        if (total := total + size(chunk)) > _MOST_WAYS:
             raise TooLarge("there are too many ties")
     return found
 

@@ -23,16 +23,16 @@ from maxgent.enumerate.methods.tree.layout import (
     TooLarge,
     Weights,
 )
+from maxgent.enumerate.runtime import arrays
 
 _LONGEST = 12 * 10**6
 
 
 def ranges(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
-    """Return the members of the given ranges, after the number of the range that each is in."""
+    """Do as `arrays.ranges` does, within the limit on memory."""
     if lengths.sum() > _LONGEST:
         raise TooLarge("one state has too many entries")
-    owners = np.repeat(np.arange(len(starts)), lengths)
-    return owners, np.arange(len(owners)) + (starts + lengths - lengths.cumsum())[owners]
+    return arrays.ranges(starts, lengths)
 
 
 def pairs(pairing: Pairing, states: Ints) -> tuple[Ints, Ints, Ints]:

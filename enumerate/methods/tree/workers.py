@@ -19,7 +19,7 @@ MOST_VECTORISED = 5 * 10**5
 _SCRATCH_ENTRIES = 2**24
 """Shared among the threads. Each takes 32 bytes, once it is used."""
 _MOST_THREADS = 16
-_PIECE_SECONDS = 0.02
+_CHUNK_SECONDS = 0.02
 _WORTH_THREADS = 0.015
 
 
@@ -77,8 +77,8 @@ class Workers:
         watch = Stopwatch(self.control, job)
         watch.state = self.state
         alone = serial or self.threads == 1 or seconds < _WORTH_THREADS
-        pieces = min(count, int(seconds / _PIECE_SECONDS) + (1 if alone else 4 * self.threads))
-        slices = (slice(count * k // pieces, count * (k + 1) // pieces) for k in range(pieces))
+        chunks = min(count, int(seconds / _CHUNK_SECONDS) + (1 if alone else 4 * self.threads))
+        slices = (slice(count * k // chunks, count * (k + 1) // chunks) for k in range(chunks))
         watch.tick(0)
         answers = (
             map(work, slices)
@@ -87,5 +87,5 @@ class Workers:
         )
         done = 0.0
         for place, answer in enumerate(answers, 1):
-            watch.tick(done := place / pieces)
+            watch.tick(done := place / chunks)
             yield answer

@@ -10,10 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from maxgent.enumerate.methods.walk.lanes import every, load, multiply, store
-from maxgent.enumerate.methods.walk.native import aligned, inlined
+from maxgent.enumerate.methods.walk.native import aligned
 from maxgent.enumerate.methods.walk.nest import Nest
 from maxgent.enumerate.methods.walk.products import Tables, Work, locate_factors, modulus_at
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints, Loops
+from maxgent.enumerate.runtime.compiler import inlined
 
 _MOST_BYTES = 24 * 2**20
 

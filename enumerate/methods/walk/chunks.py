@@ -19,10 +19,11 @@ from maxgent.enumerate.methods.walk.lanes import (
     subtract,
     times,
 )
-from maxgent.enumerate.methods.walk.native import aligned, inlined
+from maxgent.enumerate.methods.walk.native import aligned
 from maxgent.enumerate.methods.walk.products import Tables, modulus_at
 from maxgent.enumerate.methods.walk.steps import LANES, Filter, Floats, Ints, Loops, shard_key
 from maxgent.enumerate.methods.walk.vector_steps import narrowed
+from maxgent.enumerate.runtime.compiler import inlined
 
 A_ROW, SEARCH_ROW, _SCRATCH_ROWS = 13, 20, 22
 """The rows of `runs`. A line has up to four runs in B and two in A, of three numbers each."""

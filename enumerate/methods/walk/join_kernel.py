@@ -22,7 +22,6 @@ from maxgent.enumerate.methods.walk.lanes import (
     store,
     subtract,
 )
-from maxgent.enumerate.methods.walk.native import inlined, pointers
 from maxgent.enumerate.methods.walk.products import (
     Tables,
     Work,
@@ -44,7 +43,7 @@ from maxgent.enumerate.methods.walk.right_side import (
     sort,
 )
 from maxgent.enumerate.methods.walk.steps import LANES, Filter, Floats, Loops, advance, limits
-from maxgent.enumerate.runtime.compiler import kernel, not_inlined, rolled
+from maxgent.enumerate.runtime.compiler import inlined, kernel, not_inlined, pointers, rolled
 
 _Factor = tuple[Floats, int, int]
 """Weights along a stretch: their array, the index of the first, and the stride."""

@@ -2,7 +2,6 @@
 
 from maxgent.enumerate.methods.walk.chunks import A_ROW, SEARCH_ROW, Chunks, next_chunk, trace
 from maxgent.enumerate.methods.walk.lanes import add, every, load, multiply, reduce, subtract
-from maxgent.enumerate.methods.walk.native import inlined, pointers
 from maxgent.enumerate.methods.walk.products import (
     Tables,
     Work,
@@ -24,7 +23,7 @@ from maxgent.enumerate.methods.walk.steps import (
     inside_run,
     list_lines,
 )
-from maxgent.enumerate.runtime.compiler import kernel, rolled
+from maxgent.enumerate.runtime.compiler import inlined, kernel, pointers, rolled
 
 
 @kernel

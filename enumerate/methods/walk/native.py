@@ -1,12 +1,9 @@
-"""What the walk's kernels are made of: inlined functions, aligned arrays and bare pointers."""
+"""The aligned arrays that the walk's kernels take."""
 
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
-
-from maxgent.enumerate.runtime.compiler import inlined as inlined
-from maxgent.enumerate.runtime.compiler import pointers as pointers
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 

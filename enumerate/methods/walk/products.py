@@ -12,9 +12,8 @@ from maxgent.enumerate.methods.walk.lanes import (
     multiply,
     store,
 )
-from maxgent.enumerate.methods.walk.native import inlined, pointers
 from maxgent.enumerate.methods.walk.steps import LANES, Floats, Ints, Loops
-from maxgent.enumerate.runtime.compiler import kernel
+from maxgent.enumerate.runtime.compiler import inlined, kernel, pointers
 
 LIMB_BITS = 60
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from maxgent.enumerate.methods.walk.dot_products import MOST_TERMS
 from maxgent.enumerate.methods.walk.lanes import add, every, load, multiply, reduce, store, subtract
-from maxgent.enumerate.methods.walk.native import aligned, inlined
+from maxgent.enumerate.methods.walk.native import aligned
 from maxgent.enumerate.methods.walk.nest import Order
 from maxgent.enumerate.methods.walk.products import (
     Tables,
@@ -26,6 +26,7 @@ from maxgent.enumerate.methods.walk.steps import (
     enter,
     excess_at,
 )
+from maxgent.enumerate.runtime.compiler import inlined
 
 STRETCH = MOST_TERMS
 """Points of a left line that are ranked at a time."""

@@ -103,8 +103,7 @@ def tolerance_scale(optimum: Optimum, delta: Fraction, repaired: bool) -> Enclos
     """Enclose c₂ of (4.23): 1/(δϑ∞) as printed, (1 + χ*max)/(δϑ∞) repaired."""
     if not repaired:
         return Enclosure.exactly(1 / (delta * theta_inf(optimum)))
-    rational = [x for x in optimum.x_exact if x is not None]
-    if len(rational) == optimum.m:
+    if rational := optimum.rational:
         return Enclosure.exactly((1 + max(rational) / sum(rational)) / (delta * theta_inf(optimum)))
     return measure(lambda: _unit_tolerance_scale(optimum, repaired) / ball(delta))
 

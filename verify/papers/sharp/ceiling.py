@@ -40,6 +40,11 @@ Cover = tuple[Part, ...]
 """Sets whose union holds B at every scale."""
 
 
+def exponent_of(part: Part) -> Fraction:
+    """Return the least exponent of the bounds on a part."""
+    return min(bound.exponent for bound in part)
+
+
 @dataclass(frozen=True)
 class PaperBound:
     """(4.16) or (5.4), on all of B."""
@@ -75,7 +80,7 @@ class Ceiling:
         """The least exponent of a cover; `None` if one has no part, so that B is always empty."""
         if not all(self.covers):
             return None
-        return min(max(min(b.exponent for b in part) for part in cover) for cover in self.covers)
+        return min(max(map(exponent_of, cover)) for cover in self.covers)
 
     def bits(self, c: Fraction) -> int:
         """Return a precision at which c·G* has its usual digits after the point."""

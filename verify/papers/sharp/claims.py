@@ -41,13 +41,16 @@ def ratio_bound(case: Case, ceiling: Ceiling) -> Real:
     return bound
 
 
-def threshold_of(case: Case, by: SplitName) -> Threshold | None:
-    """Return the ĉ of Theorem 4.2-sharp or 5.2-sharp, if R is proved positive. Needs δ > 0."""
+def threshold_of(case: Case, by: SplitName, delta: Enclosure | None = None) -> Threshold | None:
+    """Return the ĉ of Theorem 4.2-sharp or 5.2-sharp, if R is proved positive.
+
+    It needs δ > 0, and takes `delta` as `rate_of` does.
+    """
     optimum, epsilon = case.unscaled, case.given("epsilon")
     if by == "eta":
         return thresholds.theorem_4_2(optimum, case.delta, epsilon, case.given("eta"))
     return thresholds.theorem_5_2(
-        optimum, Enclosure.exactly(case.delta), epsilon, case.given("theta")
+        optimum, delta or Enclosure.exactly(case.delta), epsilon, case.given("theta")
     )
 
 

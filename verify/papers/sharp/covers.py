@@ -15,7 +15,7 @@ from maxgent.exact.numbers.linear import unit
 from maxgent.exact.optimum import Optimum
 from maxgent.verify.papers.oikonomou import constants
 from maxgent.verify.papers.sharp import proposals
-from maxgent.verify.papers.sharp.ceiling import Ceiling, Cover, PaperBound
+from maxgent.verify.papers.sharp.ceiling import Ceiling, Cover, PaperBound, exponent_of
 from maxgent.verify.papers.sharp.core import Core
 from maxgent.verify.papers.sharp.cuts import cut
 from maxgent.verify.papers.sharp.far_set import MOST_LISTED, FarSet, Way
@@ -80,7 +80,7 @@ def far_pieces(domain: Domain, theta: Fraction) -> dict[Way, tuple[Piece, ...]]:
     polytopes = {way: slabs for way in far.ways() if (slabs := far.outer(way))}
     parts = dict(zip(polytopes, with_multipliers(domain, list(polytopes.values())), strict=True))
     # An idle polytope does harm only where it sets the exponent.
-    exponents = {way: min(piece.exponent for piece in part) for way, part in parts.items()}
+    exponents = {way: exponent_of(part) for way, part in parts.items()}
     for way in sorted(exponents, key=exponents.__getitem__, reverse=True):
         deadline.check("the sharp bound")
         if exponents[way] < 0 or not far.idle(way):
@@ -119,11 +119,11 @@ def _whole(domain: Domain) -> list[Cover]:
 def _listed(domain: Domain, theta: Fraction) -> Cover:
     """Cover B by Lemma 6's polytopes, within the sums at which G can come near their best."""
     parts = list(far_pieces(domain, theta).values())
-    top = max((min(piece.exponent for piece in part) for part in parts), default=Fraction(0))
+    top = max(map(exponent_of, parts), default=Fraction(0))
     if top <= 0:
         return tuple(parts)
     ((whole,),) = _whole(domain)
-    gap = min(bound.exponent for bound in whole) - top
+    gap = exponent_of(whole) - top
     level = top - (min(gap, top) / 2 if gap * 10**9 > top else top / 100)
     (window, *_), outside = cut(domain, domain.slabs, [0], level)
 

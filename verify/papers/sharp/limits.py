@@ -10,6 +10,7 @@ from fractions import Fraction
 from maxgent.exact.numbers.enclosure import Enclosure
 from maxgent.exact.optimum import Optimum
 from maxgent.verify.papers.sharp import covers, proposals, rate
+from maxgent.verify.papers.sharp.ceiling import exponent_of
 from maxgent.verify.papers.sharp.far_set import MOST_LISTED, FarSet
 from maxgent.verify.papers.sharp.thresholds import has_positive_rate, rounded_up
 from maxgent.verify.verdict import measure
@@ -53,7 +54,7 @@ def _bracket(
     high = [
         way
         for way, part in covers.far_pieces(first.domain, first.theta).items()
-        if min(piece.exponent for piece in part) >= g.lower
+        if exponent_of(part) >= g.lower
     ]
     highest = high
 
@@ -76,7 +77,7 @@ def _bracket(
     def is_positive(value: Fraction) -> bool:
         there = far(value)
         parts = covers.with_multipliers(there.domain, [*filter(None, map(there.outer, high))])
-        return all(min(piece.exponent for piece in part) < g.lower for part in parts)
+        return all(exponent_of(part) < g.lower for part in parts)
 
     good, nearer = _halve(seems_positive, good, bad, digits=4)
     # Floats can take the very point at which R changes sign for a good one.

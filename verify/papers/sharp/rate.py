@@ -14,6 +14,7 @@ from maxgent.exact.numbers.enclosure import Enclosure
 from maxgent.exact.optimum import Optimum, maximize
 from maxgent.exact.problem import Problem
 from maxgent.verify.papers.sharp import covers, proposals
+from maxgent.verify.papers.sharp.ceiling import exponent_of
 from maxgent.verify.papers.sharp.far_set import MOST_LISTED, FarSet, Way
 from maxgent.verify.papers.sharp.low_entropy import reaches_below
 from maxgent.verify.papers.sharp.slabs import Slab, rows_of
@@ -95,7 +96,7 @@ def _over_all_ways(
     each one that floats left too far above what is attained.
     """
     parts = covers.far_pieces(far.domain, far.theta)
-    exponents = {way: min(piece.exponent for piece in part) for way, part in parts.items()}
+    exponents = {way: exponent_of(part) for way, part in parts.items()}
     attained_values: list[Fraction] = []
     bounds: list[Fraction] = []
 

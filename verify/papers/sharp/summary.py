@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, TypeVar
 
@@ -13,7 +14,7 @@ from maxgent.verify.claim import first_unmet
 from maxgent.verify.papers.oikonomou import constants
 from maxgent.verify.papers.oikonomou.claims.concentration import THRESHOLDS, threshold_hypotheses
 from maxgent.verify.papers.oikonomou.thresholds import Threshold
-from maxgent.verify.papers.sharp import claims, limits, thresholds
+from maxgent.verify.papers.sharp import claims, limits
 from maxgent.verify.papers.sharp.ceiling import Ceiling
 from maxgent.verify.papers.sharp.rate import Rate
 from maxgent.verify.verdict import measure
@@ -114,13 +115,8 @@ def completed(case: Case, found: Summary, *, true: bool) -> Summary:
     delta = found.repaired.delta if found.repaired else Enclosure.exactly(case.delta)
     # Counting needs a rational δ, and B grows with δ.
     case, share = replace(case, delta=delta.upper), 0.5 if true else 0.9
-    optimum, epsilon, theta = case.unscaled, case.given("epsilon"), case.theta
-
-    def own() -> Threshold | None:
-        if theta is None:
-            return thresholds.theorem_4_2(optimum, case.delta, epsilon, case.given("eta"))
-        return thresholds.theorem_5_2(optimum, delta, epsilon, theta)
-
+    optimum, theta = case.unscaled, case.theta
+    own = partial(claims.threshold_of, case, case.split_name, delta)
     ceiling = ceiling_in_time(case, share)
     found = replace(found, own=in_time(case, own, share) if ceiling else None)
     rate = rate_in_time(case, share if ceiling else 0, delta)
