@@ -21,7 +21,7 @@ from maxgent.exact.errors import InputError, MaxgentError
 from maxgent.exact.numbers.rational import Number, meant, rational
 from maxgent.exact.problem import Problem
 from maxgent.formats.additions import Also, with_also
-from maxgent.formats.files import read_text, write_atomically
+from maxgent.formats.files import path_of, read_text, write_atomically
 from maxgent.formats.problems import ProblemLike
 from maxgent.formats.user_bounds import BoundLike, load_bounds
 from maxgent.formats.vectors import VectorLike, read_counts, read_prior
@@ -67,7 +67,7 @@ def load(
     >>> load(tag=["paper", "forced-zeros"])[0]["counts"]["all"]["points"]
     '27668195861321852032'
     """
-    wanted, unwanted = ({tags} if isinstance(tags, str) else set(tags) for tags in (tag, without))
+    wanted, unwanted = ({*names_in(() if tags is None else tags)} for tags in (tag, without))
     shipped = json.loads(document.shipped("corpus.json"))["fixtures"]
     found = shipped if path is None else document.loads(read_text(path, limit=MAX_BYTES), str(path))
     # A misspelt tag would select nothing, and a test over nothing passes.
@@ -133,6 +133,7 @@ def make(
     `marginals` ask for its probabilities. The same arguments give the same bytes in `out`, which is
     written whole or not at all, and replaced only with `force`.
     """
+    out = None if out is None else path_of(out, "out")
     if (problem is not None) + ((seed, count, family) != (None, None, None)) + corpus > 1:
         raise InputError("give one of a problem, --seed with --count, and --corpus")
     case = case_of(

@@ -15,6 +15,7 @@ from maxgent.enumerate.query import Query
 from maxgent.enumerate.result import Counts
 from maxgent.enumerate.runtime.control import Control
 from maxgent.exact.errors import InputError
+from maxgent.exact.numbers.rational import one_of
 
 __all__ = ["ENCLOSE_WIDTH", "EXACT_SECONDS", "cheapest", "count", "options", "refinements"]
 
@@ -45,8 +46,7 @@ def refinements(
 
 
 def _answers(query: Query, control: Control, option: str, patience: float) -> Iterator[Counts]:
-    if option not in (known := dict.fromkeys([*options(), *methods()])):
-        raise InputError(f"method={option} is not one of {', '.join(known)}")
+    one_of(option, "method", dict.fromkeys([*options(), *methods()]))
     if option == "auto" and control.checkpoint is None:
         return Automatic(query, control, patience).answers()
     named = [m for m in methods().values() if option in ("auto", m.option, m.name)]

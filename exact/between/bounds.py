@@ -96,6 +96,11 @@ class Bounds:
     cumulative: bool = False
     """Whether row i bounds p1 + … + pi, and not pi."""
 
+    def __post_init__(self) -> None:
+        given: object = self.marginals
+        if not isinstance(given, tuple | list) or not all(isinstance(m, Marginal) for m in given):
+            raise InputError("marginals must be a tuple with one Marginal for each variable")
+
     @property
     def cells(self) -> int:
         """The number of outcomes of the joint distribution."""

@@ -108,6 +108,8 @@ class Problem:
         >>> Problem.from_text("r + g = 4; 1.3 <= g <= 5/2")
         Problem.from_text('variables: r, g; r + g = 4; g >= 1.3; g <= 2.5')
         """
+        if not isinstance(text, str):
+            raise InputError(f"constraints are text, not {type(text).__name__}")
         parsed = parse(text)
         return cls.from_rows(parsed.variables, _rows(parsed), parsed.beta)
 

@@ -15,6 +15,13 @@ PIPED = ContextVar("PIPED", default="")
 """The text last read from standard input, which a command that replays the run must hold."""
 
 
+def path_of(value: object, name: str) -> str | os.PathLike[str]:
+    """Return the value of the option `name`, refusing any that is no path."""
+    if not isinstance(value, str | os.PathLike):
+        raise InputError(f"{name}={value!r} must name a file")
+    return value
+
+
 def name_of(path: str | os.PathLike[str]) -> str:
     """Name an input in a message."""
     return "standard input" if path == "-" else os.fspath(path)
@@ -35,7 +42,7 @@ def is_spreadsheet(source: object) -> bool:
 
 def read_bytes(path: str | os.PathLike[str], *, limit: int) -> bytes:
     """Return a file of at most `limit` bytes. "-" is standard input."""
-    name = name_of(path)
+    name = name_of(path_of(path, "path"))
     if path == "-" and sys.stdin is None:
         raise InputError("standard input is closed")
     try:

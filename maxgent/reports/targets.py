@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from maxgent.exact.errors import InputError
+from maxgent.formats.files import path_of
 
 FIGURE_ENDINGS = (".png", ".svg", ".pdf")
 
@@ -17,9 +18,7 @@ def target(
 
     `name` is the option, for the message. `sources` are the verb's inputs, of any type.
     """
-    if not isinstance(path, str | os.PathLike):
-        raise InputError(f"{name}={path!r} must name a file")
-    file = Path(path)
+    file = Path(path_of(path, name))
     if file.suffix.lower() not in endings:
         raise InputError(f"{name}={file} must end in {' or '.join(endings)}")
     if not os.path.isdir(file.parent):

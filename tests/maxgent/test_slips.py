@@ -77,8 +77,14 @@ def test_a_list_of_constraints_is_a_problem():
         (lambda: maxgent.hunt(4.1), "the nearest are theorem-4.1"),
         (lambda: maxgent.between({"a": (0, 1)}, payoff=3), "must name one of the columns"),
         (lambda: maxgent.fixtures.make(count=1.5), "must be a whole number"),
+        (lambda: maxgent.fixtures.make(count=1, out=5), "out=5 must name a file"),
+        (lambda: maxgent.fixtures.check(5), "path=5 must name a file"),
+        (lambda: maxgent.fixtures.load(tag=5), "tag=5 is unknown"),
+        (lambda: maxgent.Problem.from_text(["x <= 1"]), "text, not list"),
+        (lambda: maxgent.Bounds({"a": (0, 1)}), "one Marginal for each"),
+        (lambda: maxgent.count("balls", method=["walk"]), "is not one of auto, .*gaussian"),
     ],
-    ids=["csv", "claim", "payoff", "count"],
+    ids=["csv", "claim", "payoff", "count", "out", "path", "tag", "text", "marginals", "method"],
 )
 def test_an_argument_of_another_type(call, cause):
     with pytest.raises(maxgent.InputError, match=cause):
