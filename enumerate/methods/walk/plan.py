@@ -20,6 +20,9 @@ from maxgent.exact.lattice import Vector, reduced, separate
 from maxgent.exact.weight import Multinomial, Unit
 
 _TOO_QUICK_TO_PLAN = 4e-3
+_KERNELS = "maxgent.enumerate.runtime.compiler"
+_NEVER_COMPILED = 0.35
+"""A walk this short stays in Python, since the cache of kernels may be empty."""
 _WORTH_A_SEARCH = 0.04
 _DOUBT_A_LOOP = 1.6
 _WORTH_LINEAR_PROGRAMS = 0.01
@@ -56,8 +59,8 @@ class Plan:
 
 
 def loading_seconds() -> float:
-    """Return about how long it takes until a kernel can run, with a margin for a cold cache."""
-    if "maxgent.enumerate.runtime.compiler" in sys.modules:
+    """Return about how long it takes until a kernel can run from the cache."""
+    if _KERNELS in sys.modules:
         return 2e-3
     return 0.06 if "numpy" in sys.modules else 0.18
 
@@ -167,7 +170,7 @@ def _priced(query: Query, prices: Prices, nest: Nest, widths: list[float]) -> Pl
     """Return the quicker of the plain and the compiled walk of a nest. Only a kernel can join."""
     seconds = math.inf if nest.order.right else prices.plain_seconds(nest.order, widths)
     plain = Plan(nest, widths, False, seconds)
-    if seconds <= loading_seconds() or not fits_machine(query, nest):
+    if seconds <= _start_seconds() or not fits_machine(query, nest):
         return plain
     return min(
         plain, Plan(nest, widths, True, prices.kernel_seconds(nest.order, widths)), key=_waiting
@@ -175,7 +178,12 @@ def _priced(query: Query, prices: Prices, nest: Nest, widths: list[float]) -> Pl
 
 
 def _waiting(plan: Plan) -> float:
-    return plan.seconds + plan.compiled * loading_seconds()
+    """A kernel that is not yet loaded must gain enough to risk compiling it."""
+    return plan.seconds + plan.compiled * _start_seconds()
+
+
+def _start_seconds() -> float:
+    return loading_seconds() if _KERNELS in sys.modules else _NEVER_COMPILED
 
 
 def fits_machine(query: Query, nest: Nest) -> bool:
