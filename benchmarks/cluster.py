@@ -46,7 +46,8 @@ def job_of(seconds):
 def timed(job, *options):
     start = time.monotonic()
     done = subprocess.run([*job, *options], capture_output=True, text=True, check=True)
-    return time.monotonic() - start, json.loads(done.stdout)
+    # `run` repeats the options, which differ from one call to the next.
+    return time.monotonic() - start, json.loads(done.stdout) | {"run": None}
 
 
 def workers(job, expected):

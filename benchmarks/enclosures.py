@@ -12,7 +12,7 @@ import sys
 import time
 from fractions import Fraction
 
-from maxgent.verify.audit.records import read
+from maxgent.verify.papers.printed import read
 
 THETA_INF = Fraction(29, 10)
 TARGETS = {"4.2": 10, "5.1": 1000, "5.2": 1000, "5.3": None, "other": None}
