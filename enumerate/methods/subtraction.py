@@ -56,8 +56,9 @@ class Subtraction(Method):
         """Add up both parts, if there is a way to spare the walk much of B."""
         both = walk.METHOD.seconds(query, control)
         side = walk.METHOD.seconds(replace(query, only_a=True), control)
-        spared = to_beat - (_box_seconds(query) if _worth_a_box(query, control) else side)
-        if spared < _LEAST_GAIN or (side == both and not _worth_a_box(query, control)):
+        boxed = _worth_a_box(query, control)
+        spared = to_beat - (_box_seconds(query) if boxed else side)
+        if spared < _LEAST_GAIN or (side == both and not boxed):
             return math.inf
         whole = series.METHOD.seconds(replace(query, statistic=None), control, spared)
         if whole > spared:

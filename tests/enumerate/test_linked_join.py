@@ -40,6 +40,14 @@ def dense(seed, m, rows, low, high, bound, cap):
     return "; ".join([*lines, " + ".join(f"x{i}" for i in range(m)) + f" <= {cap}"])
 
 
+def assert_linked_plans_are_right(query):
+    expected = brute.tallies(brute.region_points(query.region), query.statistic)
+    plans = list(linked_plans(query))
+    assert plans
+    for plan in plans:
+        assert brute.reported(walked(compiled, query, plan)) == expected
+
+
 def linked_plans(query):
     shape = shape_of(query.region)
     orders = Orders(shape, shape.basis, [])
@@ -63,12 +71,7 @@ def linked_plans(query):
     ],
 )
 def test_against_the_brute_force(text, kind):
-    query = query_of(text, kind, "1/4")
-    expected = brute.tallies(brute.region_points(query.region), query.statistic)
-    plans = list(linked_plans(query))
-    assert plans
-    for plan in plans:
-        assert brute.reported(walked(compiled, query, plan)) == expected
+    assert_linked_plans_are_right(query_of(text, kind, "1/4"))
 
 
 @pytest.mark.parametrize("room", [1000, 40_000, 2**24])
@@ -130,12 +133,7 @@ def test_a_slack_in_float32_has_the_exact_floor():
 
 def test_links_past_float32_keep_every_unit():
     text = f"{2**30}a + {2**30}b + {2**30 + 1}c + {2**30}d <= {2**33 + 3}; a + b + c + d <= 14"
-    query = query_of(text, EntropySplit, "1/4")
-    expected = brute.tallies(brute.region_points(query.region), query.statistic)
-    plans = list(linked_plans(query))
-    assert plans
-    for plan in plans:
-        assert brute.reported(walked(compiled, query, plan)) == expected
+    assert_linked_plans_are_right(query_of(text, EntropySplit, "1/4"))
 
 
 def test_a_stored_join_whose_sides_share_a_factor_is_walked_by_lines():

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
-from maxgent.enumerate.methods.walk.nest import Order
+from maxgent.enumerate.methods.walk.nest import Nest, Order
 from maxgent.enumerate.methods.walk.shape import Shape
 from maxgent.enumerate.methods.walk.steps import LANES
 from maxgent.enumerate.query import Query
@@ -30,6 +30,11 @@ def vectors_per_batch(vectors: int, table_rows: int) -> int:
 def closed_runs(query: Query) -> bool:
     """Tell whether a run along one variable has a closed form, and so one step for any length."""
     return query.grouping is None and (query.points_only or query.weight == Multinomial())
+
+
+def wide_links(nest: Nest) -> bool:
+    """Tell whether a linked join must cut its lines in float64."""
+    return any(link.size > SINGLE_LIMIT for link in nest.links)
 
 
 def node_counts(order: Order, widths: Sequence[float]) -> list[float]:
@@ -70,6 +75,11 @@ class Prices:
         vectors = math.ceil(held / LANES / PRIME_BITS)
         return cls(query.statistic is not None, bits, vectors, rows, closed_runs(query))
 
+    @property
+    def _batches(self) -> int:
+        vectors = self.vectors
+        return -(-vectors // vectors_per_batch(vectors, self.table_rows)) if vectors else 1
+
     def _closed(self, order: Order) -> bool:
         return self.closed_runs and order.unit is not None
 
@@ -83,8 +93,7 @@ class Prices:
 
     def kernel_seconds(self, order: Order, widths: Sequence[float]) -> float:
         """Estimate a compiled walk on one core, tables included."""
-        nodes, vectors = node_counts(order, widths), self.vectors
-        batches = -(-vectors // vectors_per_batch(vectors, self.table_rows)) if vectors else 1
+        nodes, vectors, batches = node_counts(order, widths), self.vectors, self._batches
         ends = {len(nodes) - 1, order.right - 1}
         nanoseconds = self.table_rows * (4.0 * vectors + 60 * self.split)
         for loop, factors in enumerate(_factors_settled(order)):
@@ -120,8 +129,7 @@ class Prices:
         self, order: Order, nodes: Sequence[float], links: float, lines: float
     ) -> float:
         """Estimate a linked join from the nodes of its loops, and the lines of its pairs."""
-        vectors = self.vectors
-        batches = -(-vectors // vectors_per_batch(vectors, self.table_rows)) if vectors else 1
+        vectors, batches = self.vectors, self._batches
         shared, left, right = nodes[order.left - 1], nodes[order.right - 1], nodes[-1]
         right_lines = nodes[-2] if len(nodes) - order.right > 1 else shared
         parts = 1 + right / max(1, shared) * (vectors / batches + 1) * 64 // RIGHT_BYTES

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from maxgent.enumerate.methods.walk.cost import SINGLE_LIMIT
+from maxgent.enumerate.methods.walk.cost import wide_links
 from maxgent.enumerate.methods.walk.metric import floats
 from maxgent.enumerate.methods.walk.native import aligned
 from maxgent.enumerate.methods.walk.nest import Link, Nest
@@ -112,7 +112,7 @@ def stored_for(nest: Nest, residues: Residues, size: int) -> Stored:
     levels, links = nest.depth - nest.order.right, 1 + len(nest.links)
     capacity = max(2 * LANES, min(_MOST_ROWS, size // (8 * (primes + 3) + 4 * levels + 4 * links)))
     lines = capacity // 2 + LANES**2
-    kind = np.float32 if max(link.size for link in nest.links) <= SINGLE_LIMIT else np.float64
+    kind = np.float64 if wide_links(nest) else np.float32
     return Stored(
         left=nest.order.left,
         right=nest.order.right,

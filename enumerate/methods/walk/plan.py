@@ -10,7 +10,7 @@ from operator import itemgetter
 
 from maxgent.enumerate.geometry.propagation import terms_of
 from maxgent.enumerate.methods.walk.census import MANY_LOOPS, sampled_widths
-from maxgent.enumerate.methods.walk.cost import SINGLE_LIMIT, Prices, node_counts
+from maxgent.enumerate.methods.walk.cost import Prices, node_counts, wide_links
 from maxgent.enumerate.methods.walk.filter import filter_fits_machine
 from maxgent.enumerate.methods.walk.nest import Nest, Order
 from maxgent.enumerate.methods.walk.shape import Shape, shape_of
@@ -160,8 +160,7 @@ def measured(query: Query, prices: Prices, nest: Nest) -> Plan:
     if not nest.links or not fits_machine(query, nest):
         return _priced(query, prices, nest, widths)
     lines = math.prod(surveyed_widths(nest.forms_by_lines, 0, 0, _SURVEYED)[:-1])
-    wide = max(link.size for link in nest.links) > SINGLE_LIMIT
-    links = 2 * len(nest.links) + 3 if wide else len(nest.links)
+    links = 2 * len(nest.links) + 3 if wide_links(nest) else len(nest.links)
     price = partial(prices.linked_seconds, order, node_counts(order, widths), links)
     return Plan(nest, widths, True, price(lines), price(lines) - price(_LINES_NEAR_A * lines))
 
